@@ -1,0 +1,50 @@
+// What the clerk and the agent say to each other, inside MCP.
+import { z } from "zod";
+import { Coverage } from "../guard/coverage.ts";
+import { Draft, KeyClass } from "../guard/finding.ts";
+import { Job } from "../tools/job.ts";
+
+const Positive = z.number().int().positive();
+
+export const Bounds = z.strictObject({
+  /** For each driver: a model gets this many, and so does the policy that finishes its work. */
+  iterations: Positive.default(40),
+  toolCalls: Positive.default(200_000),
+  callSeconds: Positive.default(4 * 3600),
+  /** Of one result. A longer one is paged. */
+  resultBytes: Positive.default(8 * 1024 * 1024),
+  /** Sent to and received from a model, over the whole run. */
+  tokens: Positive.default(1_000_000),
+});
+export type Bounds = z.infer<typeof Bounds>;
+
+/** The clerk's first message. */
+export const Assignment = z.strictObject({
+  job: Job,
+  key: KeyClass,
+  bounds: Bounds.prefault({}),
+  /** `client` is an outside MCP client, or the shell. */
+  driver: z.enum(["policy", "model", "client"]).default("policy"),
+});
+export type Assignment = z.infer<typeof Assignment>;
+
+/**
+ * An audit entry before the clerk gives it `seq`, `ts` and `prev`. A `tool` entry carries its
+ * `result` as JSON text, which the clerk stores and replaces with `result_sha256`.
+ */
+export const Entry = z.looseObject({ event: z.string(), result: z.string().optional() });
+export type Entry = z.infer<typeof Entry>;
+
+/** The agent's last message. */
+export const Conclusion = z.strictObject({
+  drafts: z.array(Draft),
+  coverage: z.array(Coverage),
+  /** Files of no kind that we know. */
+  unrecognised: z.number().int().nonnegative(),
+  /** Why the work was left unfinished, apart from what coverage says: a bound, a failed tool. */
+  unfinished: z.array(z.string()),
+  /** SHA-256 of the code and data that derived the findings. */
+  rule_set: z.string(),
+  fingerprints: z.string(),
+});
+export type Conclusion = z.infer<typeof Conclusion>;
