@@ -1,3 +1,0 @@
-import type { SourceKind } from "../source.ts";
-
-export const kinds: SourceKind[] = [];
