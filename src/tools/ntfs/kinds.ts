@@ -1,3 +1,6 @@
 import type { SourceKind } from "../source.ts";
+import { boot, mft } from "./streams.ts";
 
-export const kinds: SourceKind[] = [];
+export { boot, mft };
+
+export const kinds: SourceKind[] = [boot, mft];

@@ -1,0 +1,118 @@
+import { Buffer } from "node:buffer";
+import { utf16 } from "../text.ts";
+
+const PAGE_SIZE = 1024 * 1024;
+/** Set in a name's length when it is kept as UTF-16, and not as one byte a character. */
+const WIDE = 0x8000;
+const DOT = 0x2e;
+
+/**
+ * The names of a volume's files, one for each hard link, kept as bytes: a million strings would cost
+ * more time and memory than all the rest of the table.
+ */
+export class Links {
+  count = 0;
+  /** The row of the file that each link names. */
+  row: Uint32Array = new Uint32Array();
+  /** The entry and sequence of the folder that holds it. */
+  parent: Uint32Array = new Uint32Array();
+  parentSequence: Uint16Array = new Uint16Array();
+  #start = new Uint32Array();
+  #length = new Uint16Array();
+  #nameHash = new Uint16Array();
+  #endingHash = new Uint16Array();
+  readonly #pages: Buffer[] = [];
+  #used = PAGE_SIZE;
+
+  constructor(expected: number) {
+    this.#reserve(expected + (expected >> 2) + 16);
+  }
+
+  /** Makes room for one more link of a file, and gives its number. */
+  add(row: number): number {
+    if (this.count === this.row.length) this.#reserve(this.count * 2);
+    this.row[this.count] = row;
+    return this.count++;
+  }
+
+  /** Gives a link the name of `length` UTF-16 units at `at`. */
+  setName(link: number, view: DataView, at: number, length: number): void {
+    if (this.#used + length * 2 >= PAGE_SIZE) {
+      this.#pages.push(Buffer.alloc(PAGE_SIZE));
+      this.#used = 0;
+    }
+    const page = this.#pages[this.#pages.length - 1];
+    const start = this.#used;
+    let hash = 0;
+    let endingHash = 0;
+    let narrow = true;
+    for (let i = 0; i < length; i++) {
+      const unit = view.getUint16(at + i * 2, true);
+      page[start + i] = unit;
+      // `<` may need escaping, which is left to `utf16`.
+      if (unit > 0xff || unit === 0x3c) narrow = false;
+      hash = mix(hash, unit);
+      endingHash = unit === DOT ? 0 : mix(endingHash, unit);
+    }
+    if (!narrow) page.set(new Uint8Array(view.buffer, view.byteOffset + at, length * 2), start);
+    this.#used += narrow ? length : length * 2;
+    this.#start[link] = (this.#pages.length - 1) * PAGE_SIZE + start;
+    this.#length[link] = narrow ? length : length | WIDE;
+    this.#nameHash[link] = hash;
+    this.#endingHash[link] = endingHash;
+  }
+
+  name(link: number): string {
+    const page = this.#pages[Math.floor(this.#start[link] / PAGE_SIZE)];
+    const start = this.#start[link] % PAGE_SIZE;
+    const length = this.#length[link];
+    return length & WIDE
+      ? utf16(page.subarray(start, start + (length ^ WIDE) * 2))
+      : page.toString("latin1", start, start + length);
+  }
+
+  /** The links with one of these names or endings (`.evtx`), in any case. */
+  named(names: string[], endings: string[] = []): number[] {
+    const wanted = new Set(names.map((name) => name.toLowerCase()));
+    const byName = hashSet(names);
+    const byEnding = hashSet(endings.map((ending) => ending.slice(ending.lastIndexOf(".") + 1)));
+    const [nameHash, endingHash] = [this.#nameHash, this.#endingHash];
+    const found: number[] = [];
+    for (let link = 0; link < this.count; link++) {
+      if (!byName[nameHash[link]] && !byEnding[endingHash[link]]) continue;
+      const name = this.name(link).toLowerCase();
+      if (wanted.has(name) || endings.some((ending) => name.endsWith(ending))) found.push(link);
+    }
+    return found;
+  }
+
+  #reserve(capacity: number): void {
+    this.row = grown(this.row, new Uint32Array(capacity));
+    this.parent = grown(this.parent, new Uint32Array(capacity));
+    this.parentSequence = grown(this.parentSequence, new Uint16Array(capacity));
+    this.#start = grown(this.#start, new Uint32Array(capacity));
+    this.#length = grown(this.#length, new Uint16Array(capacity));
+    this.#nameHash = grown(this.#nameHash, new Uint16Array(capacity));
+    this.#endingHash = grown(this.#endingHash, new Uint16Array(capacity));
+  }
+}
+
+function grown<T extends Uint16Array | Uint32Array>(old: ArrayLike<number>, larger: T): T {
+  larger.set(old);
+  return larger;
+}
+
+/** Blind to case: letters beyond ASCII all hash alike. */
+function mix(hash: number, unit: number): number {
+  return Math.imul(hash, 31) + (unit < 0x80 ? unit | 0x20 : 0) | 0;
+}
+
+function hashSet(texts: string[]): Uint8Array {
+  const set = new Uint8Array(0x10000);
+  for (const text of texts) {
+    // An escaped unit, such as `<U+D800>`, hashes as the one unit that it stands for.
+    const units = text.replace(/<U\+(\w{4})>/gi, (_, code) => String.fromCharCode(+`0x${code}`));
+    set[units.split("").reduce((hash, unit) => mix(hash, unit.charCodeAt(0)), 0) & 0xffff] = 1;
+  }
+  return set;
+}
