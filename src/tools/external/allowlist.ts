@@ -44,6 +44,8 @@ const LISTED = {
   file: { product: "file", versionFlag: "-v", install: "apt install file" },
   strings: { product: "GNU Binutils", versionFlag: "-v", install: "apt install binutils" },
   foremost: { product: "foremost", versionFlag: "-V", install: "apt install foremost" },
+  // Deno lets a process with a list of programs signal its own child, and not that child's children.
+  kill: { product: "procps", versionFlag: "-V", install: "apt install procps" },
 };
 
 /** A key of `job.binaries`. */
