@@ -48,3 +48,25 @@ export const Conclusion = z.strictObject({
   fingerprints: z.string(),
 });
 export type Conclusion = z.infer<typeof Conclusion>;
+
+/** A tool as a client, a model or the shell is shown it. */
+export const ToolDefinition = z.strictObject({
+  name: z.string(),
+  description: z.string(),
+  proves: z.string(),
+  roles: z.array(z.string()),
+  /** JSON Schema. */
+  inputSchema: z.looseObject({ type: z.literal("object") }),
+});
+export type ToolDefinition = z.infer<typeof ToolDefinition>;
+
+/** One tool call from outside the agent. */
+export const OutsideCall = z.strictObject({
+  tool: z.string(),
+  args: z.record(z.string(), z.unknown()),
+  /** The most that the caller can take in one result. */
+  bytes: Positive.optional(),
+});
+export type OutsideCall = z.infer<typeof OutsideCall>;
+
+export const Progress = z.tuple([z.string(), z.number(), z.number()]);

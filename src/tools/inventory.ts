@@ -18,7 +18,8 @@ export class Inventory {
   readonly sources: Map<string, Source> = new Map();
   readonly hosts: Map<string, Scope> = new Map();
   readonly volumes: Map<string, Scope> = new Map();
-  unrecognised = 0;
+  /** The ids of files that were read as part of another source. */
+  readonly parts: Set<string> = new Set();
   readonly #loads = new Map<Source, Promise<Loaded<unknown>>>();
   readonly #rows = new Map<string, Coverage>();
   readonly #views = new Map<string, ByteSource>();
@@ -83,6 +84,13 @@ export class Inventory {
     return this.#loads.getOrInsertComputed(source, load) as Promise<Loaded<T>>;
   }
 
+  /** How many files are of no kind that we know. */
+  get unrecognised(): number {
+    const known = new Set([...this.#rows.values()].map((row) => row.source));
+    return [...this.files.keys()]
+      .filter((id) => !this.sources.has(id) && !this.parts.has(id) && !known.has(id)).length;
+  }
+
   get unread(): Source[] {
     return [...this.sources.values()].filter((source) => !this.#loads.has(source));
   }
@@ -106,6 +114,10 @@ export class Inventory {
       const row = await rowOf(source, reading, context);
       for (const [key, view] of Object.entries(reading.views ?? {})) {
         this.addView(`${source.id}/${key}`, view);
+      }
+      for (const part of reading.parts ?? []) {
+        this.parts.add(part.id);
+        if (!source.kind.image) this.cover(await partRow(part, source, context));
       }
       for (const covered of [row, ...reading.rows ?? []]) this.cover(covered);
       return { row, reading };
@@ -154,6 +166,11 @@ async function rowOf(
     sha256,
     note: [...problems, ...reading.note ? [reading.note] : []].join("; ") || null,
   };
+}
+
+async function partRow(part: EvidenceFile, whole: Source, context: Context): Promise<Coverage> {
+  const sha256 = await scan(await part.open(), undefined, context);
+  return { ...gapRow(part.id, whole.kind.kind, "read", `part of ${whole.id}`), sha256 };
 }
 
 function choose(scopes: Map<string, Scope>, what: string, name?: string): Scope {

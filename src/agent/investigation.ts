@@ -1,0 +1,181 @@
+import type { Rule } from "../rules/rule.ts";
+import { rulesFor } from "../rules/rules.ts";
+import type { Call } from "../tools/tool.ts";
+import { discoverEvidence, listCoverage } from "../tools/triage_tools.ts";
+import { type Clerk, Dispatcher, type Execution, type Request } from "./dispatcher.ts";
+import { draftOf, type Outline, outlinesOf } from "./drafts.ts";
+import { Inquiry } from "./inquiry.ts";
+import type { Assignment, Conclusion } from "./messages.ts";
+import { hashRuleSet } from "./rule_set.ts";
+
+/** Chooses what to look at next. */
+export interface Driver {
+  /** Does one iteration, and says whether it has more to do. */
+  step(investigation: Investigation): Promise<boolean>;
+}
+
+/** The deterministic driver: each iteration, it makes every call that a rule is waiting for. */
+export const policy: Driver = {
+  async step(investigation: Investigation): Promise<boolean> {
+    await investigation.advance(investigation.worklist);
+    return investigation.worklist.length > 0;
+  },
+};
+
+/** The bounded loop: a worklist of inquiries, which any driver moves on. */
+export class Investigation {
+  readonly dispatcher: Dispatcher;
+  /** Stops the work under way. What has been found by then stands. */
+  stop: AbortController = new AbortController();
+  #inquiries: Inquiry[] = [];
+  #opening?: Promise<void>;
+  #turn: Promise<unknown> = Promise.resolve();
+  readonly #answers = new Map<string, Execution[]>();
+  readonly #troubles = new Set<string>();
+
+  constructor(
+    readonly assignment: Assignment,
+    clerk: Clerk,
+    readonly loadRules: (kinds: Set<string>) => Promise<Rule[]> = rulesFor,
+  ) {
+    this.dispatcher = new Dispatcher(assignment, clerk);
+  }
+
+  /** The inquiries that are waiting for calls. */
+  get worklist(): Inquiry[] {
+    return this.#inquiries.filter((inquiry) => inquiry.need);
+  }
+
+  /** The findings as they stand. */
+  get outlines(): Outline[] {
+    return this.#inquiries.flatMap(outlinesOf);
+  }
+
+  /** Discovers the evidence, once, and opens an inquiry for each rule in each scope. */
+  open(): Promise<void> {
+    return this.#opening ??= this.#open();
+  }
+
+  /** Lets a driver work until it is done or a bound is reached, and says whether it was done. */
+  async drive(driver: Driver): Promise<boolean> {
+    await this.open();
+    for (let iteration = 0; iteration < this.assignment.bounds.iterations; iteration++) {
+      if (this.dispatcher.spent || this.stop.signal.aborted) break;
+      if (!await driver.step(this)) return true;
+    }
+    return false;
+  }
+
+  /** Has the policy finish whatever is open, and reads the sources that no rule asked for. */
+  async finish(): Promise<void> {
+    await this.drive(policy);
+    if (this.dispatcher.inventory.unread.length === 0 || this.stop.signal.aborted) return;
+    const why = "Read what no rule asked for.";
+    await this.#inTurn(() => this.#answer([{ ...listCoverage.call({}), role: "triage", why }]));
+  }
+
+  /** Makes the calls that these inquiries are waiting for, and moves each on. */
+  advance(inquiries: Inquiry[]): Promise<void> {
+    return this.#inTurn(async () => {
+      const waiting = inquiries.flatMap((inquiry) => inquiry.need ? { inquiry, ...inquiry.need } : []);
+      const requests = waiting.flatMap(({ role, questions }) =>
+        questions.flatMap(({ why, calls }) => calls.map((call) => ({ ...call, role, why })))
+      );
+      if (!await this.#answer(requests)) return;
+      for (const { inquiry, questions } of waiting) {
+        inquiry.answer(
+          questions.map(({ calls }) => calls.flatMap((call) => this.#answers.get(keyOf(call))!)),
+        );
+      }
+    });
+  }
+
+  /** Reads the source that derived bytes come from, such as a replayed hive, so they can be cited. */
+  async prepare(id: string): Promise<void> {
+    const { inventory } = this.dispatcher;
+    const source = id.slice(0, id.lastIndexOf("/"));
+    if (inventory.files.has(id) || !inventory.sources.has(source)) return;
+    const why = "Derive the bytes that a citation names.";
+    await this.#inTurn(() => this.#answer([{ ...listCoverage.call({ source }), role: "triage", why }]));
+  }
+
+  /** All that the clerk needs to seal the run as it stands. */
+  conclude(): Promise<Conclusion> {
+    return this.#inTurn(async () => {
+      const { inventory } = this.dispatcher;
+      const drafts = [];
+      for (const outline of this.outlines) drafts.push(await draftOf(outline, inventory));
+      await this.dispatcher.flush();
+      return {
+        drafts,
+        coverage: inventory.coverage,
+        unrecognised: inventory.unrecognised,
+        unfinished: this.#unfinished(),
+        ...hashRuleSet(this.assignment.job),
+      };
+    });
+  }
+
+  async #open(): Promise<void> {
+    const { inventory } = this.dispatcher;
+    const request: Request = { ...discoverEvidence.call({}), role: "triage" };
+    const [{ result }] = await this.dispatcher.dispatch([request], { signal: this.stop.signal });
+    if (result.error) this.#troubles.add(`Discovery failed: ${result.error}`);
+    const kinds = new Set([...inventory.sources.values()].map((source) => source.kind.kind));
+    this.#inquiries = (await this.loadRules(kinds)).flatMap((rule) =>
+      [...(rule.scope === "host" ? inventory.hosts : inventory.volumes).values()]
+        .map((scope) => new Inquiry(rule, scope, this.dispatcher))
+    );
+  }
+
+  /**
+   * Makes each call that has not been made before, through all its pages, trying a failed one once
+   * more. Says whether it got to the end without being stopped.
+   */
+  async #answer(requests: Request[]): Promise<boolean> {
+    const { signal } = this.stop;
+    const pages = new Map<string, Execution[]>();
+    let pending = [...Map.groupBy(requests, keyOf)].filter(([key]) => !this.#answers.has(key))
+      .map(([key, [request]]) => ({ key, request }));
+    while (pending.length > 0) {
+      const done = await this.dispatcher.dispatch(pending.map(({ request }) => request), { signal });
+      if (signal.aborted) return false;
+      pending = pending.flatMap(({ key, request }, index) => {
+        const { result, fault } = done[index];
+        if (fault === "tool" && !this.dispatcher.isDegraded(request) && !request.retry) {
+          return { key, request: { ...request, retry: true } };
+        }
+        pages.getOrInsert(key, []).push(done[index]);
+        if (result.next === null) return [];
+        return { key, request: { ...request, args: { ...request.args, offset: result.next } } };
+      });
+    }
+    for (const [key, executions] of pages) this.#answers.set(key, executions);
+    return true;
+  }
+
+  #unfinished(): string[] {
+    const { iterations, toolCalls } = this.assignment.bounds;
+    const cause = this.stop.signal.aborted
+      ? "The run was stopped"
+      : `The bound of ${this.dispatcher.spent ? `${toolCalls} tool calls` : `${iterations} iterations`} was reached`;
+    const open = [...new Set(this.worklist.map(({ rule }) => rule.id))];
+    return [
+      ...this.#opening ? this.#troubles : ["The run ended before discovery"],
+      ...open.length > 0 ? [`${cause} with work open for: ${open.join(", ")}`] : [],
+      ...this.#inquiries.filter(({ trouble }) => trouble)
+        .map(({ rule, scope, trouble }) => `Rule ${rule.id} in ${scope.id}: ${trouble}`),
+    ];
+  }
+
+  /** An outside client can ask for two things at once; the worklist takes one at a time. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}
+
+function keyOf({ tool, args }: Call): string {
+  return tool.name + JSON.stringify(args);
+}

@@ -1,0 +1,24 @@
+import { tools as events } from "./events/tools.ts";
+import { tools as external } from "./external/tools.ts";
+import * as host from "./host_tools.ts";
+import { tools as journals } from "./journals/tools.ts";
+import { tools as memory } from "./memory/tools.ts";
+import { tools as network } from "./network/tools.ts";
+import { tools as ntfs } from "./ntfs/tools.ts";
+import type { Tool } from "./tool.ts";
+import { discoverEvidence, listCoverage } from "./triage_tools.ts";
+import { tools as windows } from "./windows/tools.ts";
+
+/** Every tool that reads evidence. Rules name their tools directly, so the policy never loads this. */
+export const evidenceTools: Tool[] = [
+  discoverEvidence,
+  listCoverage,
+  ...journals,
+  ...ntfs,
+  ...Object.values(host),
+  ...events,
+  ...windows,
+  ...network,
+  ...memory,
+  ...external,
+];
