@@ -1,4 +1,6 @@
+// @ts-types="@modelcontextprotocol/sdk/shared/protocol"
 import type { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
+// @ts-types="@modelcontextprotocol/sdk/types"
 import type { Notification, Request, Result } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 

@@ -79,7 +79,9 @@ export function outline(
     const seq = cited.length > 0 ? cited.map((at) => observations[at].seq) : step.seq;
     return { ...step, observations: cited, seq: ascending(seq), confidence: scores[index] };
   });
-  const supporting = checks.filter(({ role, result }) => result === "holds" && role !== "contradict")
+  const supporting = checks.filter(({ role, result }) =>
+    result === "holds" && role !== "contradict"
+  )
     .flatMap((check) => check.seq);
   const { kind = origin.kind, techniques = origin.techniques } = description;
   return {

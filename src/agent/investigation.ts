@@ -77,7 +77,9 @@ export class Investigation {
   /** Makes the calls that these inquiries are waiting for, and moves each on. */
   advance(inquiries: Inquiry[]): Promise<void> {
     return this.#inTurn(async () => {
-      const waiting = inquiries.flatMap((inquiry) => inquiry.need ? { inquiry, ...inquiry.need } : []);
+      const waiting = inquiries.flatMap((inquiry) =>
+        inquiry.need ? { inquiry, ...inquiry.need } : []
+      );
       const requests = waiting.flatMap(({ role, questions }) =>
         questions.flatMap(({ why, calls }) => calls.map((call) => ({ ...call, role, why })))
       );
@@ -96,7 +98,9 @@ export class Investigation {
     const source = id.slice(0, id.lastIndexOf("/"));
     if (inventory.files.has(id) || !inventory.sources.has(source)) return;
     const why = "Derive the bytes that a citation names.";
-    await this.#inTurn(() => this.#answer([{ ...listCoverage.call({ source }), role: "triage", why }]));
+    await this.#inTurn(() =>
+      this.#answer([{ ...listCoverage.call({ source }), role: "triage", why }])
+    );
   }
 
   /** All that the clerk needs to seal the run as it stands. */
@@ -138,7 +142,9 @@ export class Investigation {
     let pending = [...Map.groupBy(requests, keyOf)].filter(([key]) => !this.#answers.has(key))
       .map(([key, [request]]) => ({ key, request }));
     while (pending.length > 0) {
-      const done = await this.dispatcher.dispatch(pending.map(({ request }) => request), { signal });
+      const done = await this.dispatcher.dispatch(pending.map(({ request }) => request), {
+        signal,
+      });
       if (signal.aborted) return false;
       pending = pending.flatMap(({ key, request }, index) => {
         const { result, fault } = done[index];
@@ -158,7 +164,9 @@ export class Investigation {
     const { iterations, toolCalls } = this.assignment.bounds;
     const cause = this.stop.signal.aborted
       ? "The run was stopped"
-      : `The bound of ${this.dispatcher.spent ? `${toolCalls} tool calls` : `${iterations} iterations`} was reached`;
+      : `The bound of ${
+        this.dispatcher.spent ? `${toolCalls} tool calls` : `${iterations} iterations`
+      } was reached`;
     const open = [...new Set(this.worklist.map(({ rule }) => rule.id))];
     return [
       ...this.#opening ? this.#troubles : ["The run ended before discovery"],

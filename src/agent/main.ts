@@ -1,5 +1,6 @@
 // The sandboxed process. It speaks only to the clerk, on stdio.
 import process from "node:process";
+// @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { assertConfined } from "./confinement.ts";
 import { serve } from "./serve.ts";

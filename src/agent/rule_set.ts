@@ -24,7 +24,10 @@ export function hashRuleSet(job: Job): Pick<Conclusion, "rule_set" | "fingerprin
   for (const [name, path] of [...nsrl, ...symbols].flatMap(filesAt)) {
     digest.update(`${name}\0${Deno.statSync(path).size}\0`);
   }
-  return { rule_set: digest.digest("hex"), fingerprints: sha256(bundled + (job.fingerprints ?? "")) };
+  return {
+    rule_set: digest.digest("hex"),
+    fingerprints: sha256(bundled + (job.fingerprints ?? "")),
+  };
 }
 
 /** The name and path of a file, or of each file below a folder. */

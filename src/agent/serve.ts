@@ -1,4 +1,6 @@
+// @ts-types="@modelcontextprotocol/sdk/server/index"
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+// @ts-types="@modelcontextprotocol/sdk/shared/transport"
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { Citation } from "../tools/observation.ts";
 import { openChannel } from "./channel.ts";
@@ -62,7 +64,11 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
     conclude: (): Promise<Conclusion> => investigation.conclude(),
     tools: async (): Promise<unknown> => (await tools()).definitions,
     async call(value: unknown, signal: AbortSignal): Promise<unknown> {
-      const { seq, result } = await (await tools()).call(OutsideCall.parse(value), "client", signal);
+      const { seq, result } = await (await tools()).call(
+        OutsideCall.parse(value),
+        "client",
+        signal,
+      );
       return { seq, result };
     },
     async quote(citations: unknown): Promise<(string | null)[]> {

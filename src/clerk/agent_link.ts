@@ -1,6 +1,8 @@
 import { Readable, Writable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
+// @ts-types="@modelcontextprotocol/sdk/client/index"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+// @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
 import { openChannel } from "../agent/channel.ts";

@@ -61,7 +61,10 @@ export async function invoke(call: Call, setting: Setting): Promise<Invocation> 
   let outcome: Pick<Invocation, "result" | "fault">;
   try {
     const { offset = 0, limit = Infinity, ...args } = parseArguments(call);
-    const found = await unlessAborted(signal, () => call.tool.run(args, contextFor(call.tool.name)));
+    const found = await unlessAborted(
+      signal,
+      () => call.tool.run(args, contextFor(call.tool.name)),
+    );
     const { summary } = found;
     const sorted = [...gaps.keys()].sort().map((source) => gaps.get(source)!);
     const room = setting.bytes - Buffer.byteLength(JSON.stringify([summary, sorted]));
