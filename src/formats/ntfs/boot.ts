@@ -1,5 +1,6 @@
 // NTFS structures are named as in https://flatcap.github.io/linux-ntfs/ntfs/
-import { EvidenceError } from "../../evidence/byte_source.ts";
+import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
+import { attempt } from "../attempt.ts";
 import { hasMagic, Struct } from "../bytes.ts";
 
 export const BOOT_SIZE = 512;
@@ -46,4 +47,14 @@ export function parseBoot(bytes: Uint8Array): Boot {
 function sized(what: string, size: number, least: number, most: number): number {
   if (size >= least && size <= most && Number.isInteger(Math.log2(size))) return size;
   throw new EvidenceError(`the boot sector gives an impossible ${what} size of ${size} bytes`);
+}
+
+/** The copy in a volume's last sector, if it describes a volume that ends there. */
+export function backupBoot(volume: ByteSource): Uint8Array | undefined {
+  return [512, 4096].filter((sectorSize) => sectorSize < volume.size).map((sectorSize) =>
+    read(volume, volume.size - sectorSize, BOOT_SIZE)
+  ).find((bytes) => {
+    const boot = attempt(() => parseBoot(bytes));
+    return boot && boot.volumeSize + boot.sectorSize === volume.size;
+  });
 }

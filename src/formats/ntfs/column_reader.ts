@@ -10,12 +10,11 @@ import {
   FILE_NAME,
   REPARSE_POINT,
   STANDARD_INFORMATION,
+  SYSTEM_FILES,
 } from "./record.ts";
 
 const FILE_MAGIC = 0x454c4946;
 const BAAD_MAGIC = 0x44414142;
-/** Entries below this are set aside when a volume is made, and some are never written. */
-const RESERVED_ENTRIES = 64;
 
 /** How a `$MFT` is laid out. */
 export interface Layout {
@@ -24,6 +23,8 @@ export interface Layout {
   firstEntry: number;
   /** The rows that NTFS has written. What lies beyond may be anything. */
   writtenRows: number;
+  /** One bit for each entry that is in use. A collected `$MFT` comes without it. */
+  bitmap?: Uint8Array;
 }
 
 /** Fills columns from records. */
@@ -36,7 +37,6 @@ export class ColumnReader {
   readonly #copy: Uint8Array;
   readonly #copyView: DataView;
   #rowsSeen = 0;
-  #blankRows = 0;
 
   constructor(readonly columns: Columns, readonly layout: Layout, readonly damage: Damage) {
     this.#copy = new Uint8Array(layout.recordSize);
@@ -49,25 +49,24 @@ export class ColumnReader {
     const view = viewOf(bytes);
     for (let at = 0, row = offset / size; at + size <= bytes.length; at += size, row++) {
       if (row >= this.#rowsSeen) this.#rowsSeen = row + 1;
-      const magic = view.getUint32(at, true);
-      if (magic === FILE_MAGIC) this.#record(bytes, view, at, row);
-      else if (row < this.layout.writtenRows) this.#noRecord(magic, row);
+      if (view.getUint32(at, true) === FILE_MAGIC) this.#record(bytes, view, at, row);
+      else if (row < this.layout.writtenRows) this.#noRecord(view, at, row);
     }
   }
 
-  #noRecord(magic: number, row: number): void {
-    if (magic === BAAD_MAGIC) this.#report("record is marked bad", row);
-    else if (magic !== 0) this.#report("record has no FILE signature", row);
-    else if (row < 12 && this.layout.firstEntry === 0) this.#report("record is zeroed", row);
-    else if (row >= RESERVED_ENTRIES) this.#blankRows++;
+  #noRecord(view: DataView, start: number, row: number): void {
+    const { firstEntry, bitmap } = this.layout;
+    const magic = view.getUint32(start, true);
+    const inUse = firstEntry + row < SYSTEM_FILES || (bitmap?.[row >> 3] ?? 0) & 1 << (row & 7);
+    // Windows leaves records blank between others, and XP marks some bad before their first use.
+    if (magic === 0) {
+      if (inUse) this.#report("record is zeroed", row);
+    } else if (magic !== BAAD_MAGIC) this.#report("record has no FILE signature", row);
+    else if (inUse || view.getUint16(start + 0x14, true)) this.#report("record is marked bad", row);
   }
 
   #record(bytes: Uint8Array, view: DataView, start: number, row: number): void {
     const { columns, layout: { recordSize, firstEntry } } = this;
-    // NTFS writes new records in order, so blank ones before this have been wiped or lost.
-    for (; this.#blankRows > 0; this.#blankRows--) {
-      this.#report("record is zeroed", row - this.#blankRows);
-    }
     const flags = view.getUint16(start + 0x16, true) & (Flag.IN_USE | Flag.DIRECTORY);
     let owner = row;
     if (view.getUint32(start + 0x20, true) !== 0 || view.getUint32(start + 0x24, true) !== 0) {

@@ -3,7 +3,7 @@ import { scan, type Watch } from "../../evidence/scan.ts";
 import { hasMagic, viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { ColumnReader, type Layout } from "./column_reader.ts";
-import { createColumns, type FileTable, Flag } from "./file_table.ts";
+import { type Columns, createColumns, type FileTable, Flag } from "./file_table.ts";
 import { folderPaths } from "./folders.ts";
 import { DATA, extentsOf, type FileRecord, namedStreams, parseRecord } from "./record.ts";
 import { recordSizeAt } from "./signature.ts";
@@ -21,9 +21,13 @@ export interface Mft {
 }
 
 /** Reads and hashes a `$MFT` in one pass. */
-export async function readMft(source: ByteSource, watch?: Watch): Promise<Mft> {
+export async function readMft(
+  source: ByteSource,
+  watch?: Watch,
+  bitmap?: Uint8Array,
+): Promise<Mft> {
   const damage = new Damage();
-  const layout = probe(source, damage);
+  const layout = { ...probe(source, damage), bitmap };
   const { recordSize, firstEntry } = layout;
   const columns = createColumns(Math.floor(source.size / recordSize));
   const bytesAt = (row: number): Uint8Array =>
@@ -32,6 +36,7 @@ export async function readMft(source: ByteSource, watch?: Watch): Promise<Mft> {
   const reader = new ColumnReader(columns, layout, damage);
   const sha256 = await scan(source, (chunk, offset) => reader.read(chunk, offset), watch);
   for (const row of reader.early) reader.read(bytesAt(row), row * recordSize);
+  if (firstEntry === 0) noteLostFolders(columns, damage);
 
   const rowOf = (entry: number): number | undefined =>
     columns.flags[entry - firstEntry] & Flag.FILE ? entry - firstEntry : undefined;
@@ -97,4 +102,14 @@ function firstEntryOf(source: ByteSource, recordSize: number): number {
     return numbered ? viewOf(header).getUint32(0x2c, true) : undefined;
   });
   return first !== undefined && (second ?? first + 1) === first + 1 ? first : 0;
+}
+
+/** The one sign of a wiped record that a `$MFT` holds by itself. */
+function noteLostFolders({ links, flags, rows }: Columns, damage: Damage): void {
+  for (let link = 0; link < links.count; link++) {
+    const [row, parent] = [links.row[link], links.parent[link]];
+    if (parent < rows && flags[row] & Flag.IN_USE && !(flags[parent] & Flag.FILE)) {
+      damage.add("the record of a live file's folder is lost", `entry ${row}`);
+    }
+  }
 }

@@ -15,6 +15,9 @@ export const BITMAP = 0xb0;
 export const REPARSE_POINT = 0xc0;
 export const END_OF_ATTRIBUTES = 0xffffffff;
 
+/** The first entries hold the files that every volume has. */
+export const SYSTEM_FILES = 12;
+
 /** The namespace of an 8.3 name that stands beside a long one. */
 export const DOS_NAMESPACE = 2;
 

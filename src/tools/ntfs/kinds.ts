@@ -1,6 +1,7 @@
 import type { SourceKind } from "../source.ts";
+import { disk, ntfsVolume, otherVolume } from "./images.ts";
 import { boot, mft } from "./streams.ts";
 
-export { boot, mft };
+export { boot, disk, mft, ntfsVolume, otherVolume };
 
-export const kinds: SourceKind[] = [boot, mft];
+export const kinds: SourceKind[] = [boot, mft, ntfsVolume, disk, otherVolume];

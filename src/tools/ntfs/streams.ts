@@ -1,4 +1,5 @@
 import { read } from "../../evidence/byte_source.ts";
+import { attempt } from "../../formats/attempt.ts";
 import { type Boot, BOOT_SIZE, isNtfsBoot, parseBoot } from "../../formats/ntfs/boot.ts";
 import type { FileTable } from "../../formats/ntfs/file_table.ts";
 import { recordSizeAt } from "../../formats/ntfs/signature.ts";
@@ -6,13 +7,9 @@ import { baseName } from "../../formats/text.ts";
 import { file } from "../host_observations.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
 
-/** `$Boot` takes 8 KiB or one cluster. Anything else that starts as it does is a volume. */
+/** `$Boot` takes 8 KiB or one cluster. Anything longer that starts as it does is a volume. */
 function isBootSized(size: number, head: Uint8Array): boolean {
-  try {
-    return size <= Math.max(8192, parseBoot(head).clusterSize);
-  } catch {
-    return size <= 8192;
-  }
+  return size <= Math.max(8192, attempt(() => parseBoot(head).clusterSize) ?? 0);
 }
 
 function isNamed({ name }: EvidenceFile, wanted: string): boolean {

@@ -1,0 +1,57 @@
+import { type ByteSource, read, slice } from "../../evidence/byte_source.ts";
+import { attempt } from "../../formats/attempt.ts";
+import { isZero } from "../../formats/partitions/signature.ts";
+import { backupBoot, BOOT_SIZE, isNtfsBoot } from "../../formats/ntfs/boot.ts";
+import { serviceRole } from "../../formats/partitions/partition.ts";
+import { type PartitionTable, readPartitionTable } from "../../formats/partitions/table.ts";
+import type { Member, Reading, Source } from "../source.ts";
+import { ntfsVolume, otherVolume } from "./images.ts";
+
+const SAMPLES = 64;
+const SAMPLE_SIZE = 128 * 1024;
+
+export function partitionName(index: number): string {
+  return `p${index + 1}`;
+}
+
+/** A disk's partitions, as members. */
+export function openDisk({ bytes }: Source): Reading<PartitionTable> {
+  const table = readPartitionTable(bytes);
+  const problems = [...table.problems];
+  const notes: string[] = [];
+  const members = table.partitions.flatMap((partition, index): Member[] => {
+    const name = partitionName(index);
+    const content = slice(bytes, partition.offset, partition.length);
+    if (content.size < partition.length) {
+      problems.push(
+        `the image is cut short: it has ${content.size} of ${name}'s ${partition.length} bytes`,
+      );
+    }
+    if (content.size === 0) return [];
+    const member = { name, size: content.size, open: () => content };
+    // Content decides before type, so that a type is no place to hide a volume.
+    if (holdsNtfs(content)) return [{ ...member, kind: ntfsVolume }];
+    const role = serviceRole(partition) ??
+      (attempt(() => looksBlank(content)) && "blank where sampled");
+    if (!role) return [{ ...member, kind: otherVolume }];
+    notes.push(`${name} (${role}) is not examined`);
+    // With no head it is of no kind, and stays within reach of the tools.
+    return [{ ...member, head: () => Promise.resolve(new Uint8Array()) }];
+  });
+  if (table.partitions.length === 0) problems.push("the table lists no partitions");
+  const note = notes.join("; ") || undefined;
+  return { value: table, records: table.partitions.length, problems, note, members };
+}
+
+function holdsNtfs(content: ByteSource): boolean {
+  return attempt(() => isNtfsBoot(read(content, 0, BOOT_SIZE)) || !!backupBoot(content)) ?? false;
+}
+
+/** Samples the start, the end and even steps between: reading it all could take hours. */
+function looksBlank(content: ByteSource): boolean {
+  const step = Math.max(0, content.size - SAMPLE_SIZE) / SAMPLES;
+  for (let i = 0; i <= SAMPLES; i++) {
+    if (!isZero(read(content, Math.ceil(i * step), SAMPLE_SIZE))) return false;
+  }
+  return true;
+}

@@ -1,0 +1,67 @@
+import { type ByteSource, read, UnsupportedError } from "../../evidence/byte_source.ts";
+import { attempt } from "../../formats/attempt.ts";
+import { hasMagic } from "../../formats/bytes.ts";
+import { backupBoot, isNtfsBoot } from "../../formats/ntfs/boot.ts";
+import type { Volume } from "../../formats/ntfs/volume.ts";
+import { slotsOf } from "../../formats/partitions/mbr.ts";
+import {
+  backupGptSectorSize,
+  FOREIGN_HEAD,
+  foreignVolume,
+  GPT_MAGIC,
+  SECTOR_SIZES,
+} from "../../formats/partitions/signature.ts";
+import type { PartitionTable } from "../../formats/partitions/table.ts";
+import type { EvidenceFile, SourceKind } from "../source.ts";
+
+const SMALLEST_IMAGE = 64 * 1024;
+
+function isImageSized({ size }: EvidenceFile): boolean {
+  return size >= SMALLEST_IMAGE && size % 512 === 0;
+}
+
+/**
+ * An image whose start was wiped is known by the backup in its last sector. A file that offers its
+ * `head` is costly to open, and is not searched.
+ */
+function endsIn(file: EvidenceFile, backup: (bytes: ByteSource) => unknown): boolean {
+  if (!isImageSized(file) || file.head) return false;
+  const bytes = file.open();
+  return !(bytes instanceof Promise) && attempt(() => backup(bytes)) !== undefined;
+}
+
+export const ntfsVolume: SourceKind<Volume> = {
+  kind: "ntfs",
+  class: "mft",
+  container: true,
+  image: true,
+  recognise: (file, head) => isNtfsBoot(head) || endsIn(file, backupBoot),
+  read: async (source, context) => (await import("./volume.ts")).openVolume(source, context),
+};
+
+export const disk: SourceKind<PartitionTable> = {
+  kind: "partitions",
+  class: "partitions",
+  container: true,
+  image: true,
+  recognise: (file, head) =>
+    slotsOf(head).length > 0 || SECTOR_SIZES.some((size) => hasMagic(head, GPT_MAGIC, size)) ||
+    endsIn(file, backupGptSectorSize),
+  read: async (source) => (await import("./disk.ts")).openDisk(source),
+};
+
+/** A volume that is not NTFS. It is named in coverage, and not read. */
+export const otherVolume: SourceKind<never> = {
+  kind: "filesystem",
+  class: "filesystem",
+  image: true,
+  recognise: (file, head) => isImageSized(file) && foreignVolume(head) !== undefined,
+  read({ bytes }) {
+    const known = foreignVolume(read(bytes, 0, FOREIGN_HEAD));
+    throw new UnsupportedError(
+      known
+        ? `${known.name} is not examined. ${known.advice}`
+        : "it holds no file system that is known, and may be encrypted or wiped. Unlock or carve it.",
+    );
+  },
+};

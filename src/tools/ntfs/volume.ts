@@ -1,0 +1,106 @@
+import { type ByteSource, fromBytes, slice } from "../../evidence/byte_source.ts";
+import { attempt } from "../../formats/attempt.ts";
+import { isPlaceholder, openDense, openRow } from "../../formats/ntfs/content.ts";
+import { type FileTable, findPath, Flag, linkPath } from "../../formats/ntfs/file_table.ts";
+import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";
+import { readVolume, type Volume } from "../../formats/ntfs/volume.ts";
+import type { Coverage } from "../../guard/coverage.ts";
+import type { Context } from "../context.ts";
+import { allKinds } from "../kinds.ts";
+import { gapRow, type Member, type Reading, type Source } from "../source.ts";
+import { boot, mft } from "./streams.ts";
+
+const LOG_FILE_ENTRY = 2;
+const BOOT_FILE_SIZE = 8192;
+/** The name of each shadow copy's store ends in this GUID. Their catalogue is named by it alone. */
+const SHADOW_STORE = /^\{[^}]+\}\{3808876b-c176-4e48-b7ae-04046e6cc752\}$/i;
+
+/** A volume's own streams, and the files in it that some kind knows by name, as members. */
+export async function openVolume(source: Source, context: Context): Promise<Reading<Volume>> {
+  const volume = await readVolume(source.bytes, context);
+  const members = [...ownStreams(volume), ...namedFiles(volume)];
+  // Files whose records were lost are missing from the members, which only this row can say.
+  const lost = volume.mft.problems.length > 0
+    ? ["its $MFT is damaged, so files may be missed"]
+    : [];
+  return {
+    value: volume,
+    records: members.length,
+    problems: [...volume.problems, ...lost],
+    members,
+    rows: shadowCopies(source, volume.table),
+  };
+}
+
+function ownStreams(volume: Volume): Member[] {
+  const { table, ...reading } = volume.mft;
+  const bootBytes = volume.backupBoot
+    ? fromBytes(volume.backupBoot)
+    : slice(volume.clusters.bytes, 0, BOOT_FILE_SIZE);
+  const members: Member[] = [
+    { ...member("$Boot", bootBytes), kind: boot },
+    { ...member("$MFT", volume.mftBytes), kind: mft, reading: { value: table, ...reading } },
+    {
+      name: "$LogFile",
+      size: table.size[LOG_FILE_ENTRY] ?? 0,
+      open: () => openRow(volume, LOG_FILE_ENTRY),
+      kind: allKinds.find(({ kind }) => kind === "logfile"),
+    },
+  ];
+  const journal = liveRow(table, "\\$Extend\\$UsnJrnl");
+  if (journal === undefined) return members;
+  const open = (): ByteSource => openDense(volume, journal, "$J");
+  const size = attempt(open)?.size ?? 0;
+  return [...members, {
+    name: "$Extend/$J",
+    size,
+    open,
+    kind: allKinds.find(({ kind }) => kind === "usn"),
+  }];
+}
+
+function member(name: string, bytes: ByteSource): Member {
+  return { name, size: bytes.size, open: () => bytes };
+}
+
+function liveRow(table: FileTable, path: string): number | undefined {
+  const row = table.links.row[findPath(table, path) ?? -1];
+  return table.flags[row] & Flag.IN_USE ? row : undefined;
+}
+
+function namedFiles(volume: Volume): Member[] {
+  const { table, table: { links } } = volume;
+  const wanted = allKinds.flatMap((kind) => kind.names ?? []);
+  const members = new Map<number, Member>();
+  for (const link of links.named(wanted, wanted.filter((name) => name.startsWith(".")))) {
+    const row = links.row[link];
+    const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
+    if (!isLiveFile || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
+    members.getOrInsert(row, {
+      name: linkPath(table, link).slice(1).replaceAll("\\", "/"),
+      size: table.size[row],
+      open: () => openRow(volume, row),
+    });
+  }
+  // Orphans, and the files of a damaged volume, can share a path.
+  const taken = new Set<string>();
+  return [...members].map(([row, file]) => {
+    const name = taken.has(file.name) ? `${file.name} (entry ${row})` : file.name;
+    taken.add(name);
+    return { ...file, name };
+  }).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+function shadowCopies({ id }: Source, table: FileTable): Coverage[] {
+  const { links } = table;
+  const folder = liveRow(table, "\\System Volume Information");
+  let count = 0;
+  for (let link = 0; folder !== undefined && link < links.count; link++) {
+    if (links.parent[link] !== folder || !(table.flags[links.row[link]] & Flag.IN_USE)) continue;
+    if (SHADOW_STORE.test(links.name(link))) count++;
+  }
+  const note = `shadow copies (${count}) are not examined. ` +
+    "Expose each, for example with vshadowmount, and give it as a volume.";
+  const source = `${id}/System Volume Information`;
+  return count === 0 ? [] : [gapRow(source, "shadow-copies", "unsupported", note)];
+}
