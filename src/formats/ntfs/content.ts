@@ -4,13 +4,14 @@ import {
   read,
   UnsupportedError,
 } from "../../evidence/byte_source.ts";
+import { attempt } from "../attempt.ts";
 import { type FileTable, findPath } from "./file_table.ts";
 import { DATA, extentsOf } from "./record.ts";
-import { endOf, mapRuns, parseRuns, withoutHoles } from "./runs.ts";
+import { endOf, mapRuns, parseRuns, type Place, placeOf, withoutHoles } from "./runs.ts";
 import { type Clusters, openAttribute, validLength } from "./stream.ts";
 
 const BITMAP_ENTRY = 6;
-const WOF_TAG = 0x80000017;
+export const WOF_TAG = 0x80000017;
 const DEDUP_TAG = 0x80000013;
 const RECALL_ON_DATA_ACCESS = 0x400000;
 const OFFLINE = 0x1000;
@@ -42,6 +43,20 @@ export function openPath(contents: Contents, path: string): ByteSource | undefin
   const [name, stream] = path.split(":");
   const link = findPath(contents.table, name);
   return link === undefined ? undefined : openRow(contents, contents.table.links.row[link], stream);
+}
+
+/** Where a stretch of a stream that has been read is stored, compressed if the stream is. */
+export function locateContent(
+  { table, clusters }: Contents,
+  row: number,
+  stream: string,
+  start: number,
+  length: number,
+): Place | undefined {
+  const extents = extentsOf(table.record(row)!, DATA, stream);
+  const { value } = extents[0];
+  if (value) return { within: "mft", offset: value.base + start, length };
+  return attempt(() => placeOf(parseRuns(extents, clusters!.boot.clusterSize), start, length));
 }
 
 /** Whether a file only stands for one that is kept in the cloud or on other storage. */

@@ -1,5 +1,5 @@
 import { Links } from "./links.ts";
-import type { FileRecord, Reference, Times } from "./record.ts";
+import { fileNames, type FileRecord, type Reference, type Times } from "./record.ts";
 
 export const ROOT_ENTRY = 5;
 /** Where a file is listed when the folder that held it is gone. */
@@ -62,7 +62,7 @@ export interface FileTable extends Columns {
   record(row: number): FileRecord | undefined;
 }
 
-export function createColumns(rows: number): Columns {
+export function createColumns(rows: number, links: Links = new Links(rows)): Columns {
   return {
     rows,
     entry: new Uint32Array(rows),
@@ -76,7 +76,7 @@ export function createColumns(rows: number): Columns {
     size: new Float64Array(rows),
     reparseTag: new Uint32Array(rows),
     link: new Int32Array(rows).fill(-1),
-    links: new Links(rows),
+    links,
   };
 }
 
@@ -122,4 +122,13 @@ export function findPath(table: FileTable, path: string): number | undefined {
   return table.links.named([parts.at(-1) ?? "."])
     .filter((link) => linkPath(table, link).toLowerCase() === wanted.toLowerCase())
     .sort((a, b) => isLive(b) - isLive(a) || isExact(b) - isExact(a))[0];
+}
+
+/** The columns hold the `$FILE_NAME` times of a file's first link only. */
+export function linkTimes(table: FileTable, row: number, link: number): Times | undefined {
+  if (link === table.link[row]) return timesAt(table.nameTimes, row);
+  const record = table.record(row);
+  const [name, parent] = [table.links.name(link), table.links.parent[link]];
+  return record &&
+    fileNames(record).find((own) => own.name === name && own.parent.entry === parent)?.times;
 }

@@ -15,7 +15,7 @@ import {
   parseReference,
   type Reference,
 } from "./record.ts";
-import { endOf, parseRuns, runAt } from "./runs.ts";
+import { parseRuns, type Place, placeOf } from "./runs.ts";
 import { type Clusters, openAttribute, validLength } from "./stream.ts";
 
 const I30 = "$I30";
@@ -28,8 +28,7 @@ export interface IndexEntry extends FileName {
   file: Reference | null;
   /** A leftover, from before the file was deleted or the index rearranged. */
   slack: boolean;
-  /** The root lies in `$MFT`, and the blocks elsewhere in the volume. */
-  place: { within: "mft" | "volume"; offset: number; length: number };
+  place: Place;
 }
 
 /** Whether some of a folder's index lies outside `$MFT`. */
@@ -81,10 +80,7 @@ function readBlocks(
     const node = new Struct(bytes, "index block", block * indexSize);
     attempt(() => {
       for (const entry of nodeEntries(node, 0x18, folder, inUse)) {
-        const run = runAt(runs, entry.place.offset);
-        const offset = run.offset! + entry.place.offset - run.start;
-        const length = Math.min(entry.place.length, endOf(run) - entry.place.offset);
-        entries.push({ ...entry, place: { within: "volume", offset, length } });
+        entries.push({ ...entry, place: placeOf(runs, entry.place.offset, entry.place.length)! });
       }
     }, failed);
   }

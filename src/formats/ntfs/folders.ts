@@ -1,30 +1,38 @@
-import { type Columns, Flag, holdsSequence, ORPHANS, ROOT_ENTRY } from "./file_table.ts";
+import {
+  type Columns,
+  type FileTable,
+  findPath,
+  Flag,
+  holdsSequence,
+  ORPHANS,
+  ROOT_ENTRY,
+} from "./file_table.ts";
 
 /** Windows' own limit. It also keeps the cost of a hostile chain of folders in bounds. */
 const MAX_PATH = 32767;
+
+type Indexed = Columns & Pick<FileTable, "rowOf">;
+
+/** The row of the folder that holds a link, unless that folder is gone. */
+function folderRow(table: Indexed, link: number): number | undefined {
+  const row = table.rowOf(table.links.parent[link]);
+  const holds = row !== undefined && table.flags[row] & Flag.DIRECTORY && table.link[row] >= 0 &&
+    holdsSequence(table, row, table.links.parentSequence[link]);
+  return holds ? row : undefined;
+}
 
 /**
  * Gives the path of the folder that holds a link, by following parents. A chain that breaks, loops
  * or reaches a reused entry ends in the orphans' folder.
  */
-export function folderPaths(
-  columns: Columns,
-  rowOf: (entry: number) => number | undefined,
-): (link: number) => string {
+export function folderPaths(columns: Indexed): (link: number) => string {
   const { links } = columns;
   const paths = new Map<number, string>();
-  const parentRow = (link: number): number | undefined => {
-    const row = rowOf(links.parent[link]);
-    const holds = row !== undefined && columns.flags[row] & Flag.DIRECTORY &&
-      columns.link[row] >= 0 && holdsSequence(columns, row, links.parentSequence[link]);
-    return holds ? row : undefined;
-  };
-
   return (link) => {
     const chain = new Map<number, number>();
     let path: string | undefined;
     while (path === undefined) {
-      const row = parentRow(link);
+      const row = folderRow(columns, link);
       if (links.parent[link] === ROOT_ENTRY) path = "";
       else if (row === undefined) path = ORPHANS;
       else if (paths.has(row)) path = paths.get(row);
@@ -42,5 +50,45 @@ export function folderPaths(
       paths.set(row, path);
     }
     return path;
+  };
+}
+
+/** A test for the links in the folder at `path` or, when `recursive`, anywhere below it. */
+export function inFolder(
+  table: FileTable,
+  path: string,
+  recursive: boolean,
+): (link: number) => boolean {
+  const wanted = path.split(/[\\/]/).filter(Boolean).map((part) => `\\${part}`).join("")
+    .toLowerCase();
+  if (recursive && wanted === "") return () => true;
+  // An export has its paths ready, and the orphans' folder has no record.
+  const link = table.recordSize === null ? undefined : findPath(table, path);
+  if (link === undefined) {
+    return (link) => {
+      const folder = table.folder(link).toLowerCase();
+      return folder === wanted || (recursive && folder.startsWith(`${wanted}\\`));
+    };
+  }
+  const top = table.links.row[link];
+  if (recursive) return below(table, top);
+  return (link) => table.links.parent[link] === table.entry[top] && folderRow(table, link) === top;
+}
+
+/** Follows parents by number, as building the path of every folder would take ten times as long. */
+function below(table: FileTable, top: number): (link: number) => boolean {
+  const [UNKNOWN, OUTSIDE, INSIDE] = [0, 1, 2];
+  const places = new Uint8Array(table.rows);
+  places[top] = INSIDE;
+  const chain: number[] = [];
+  return (link) => {
+    let row = folderRow(table, link);
+    for (; row !== undefined && places[row] === UNKNOWN; row = folderRow(table, table.link[row])) {
+      places[row] = OUTSIDE;
+      chain.push(row);
+    }
+    const inside = row !== undefined && places[row] === INSIDE;
+    while (chain.length > 0) places[chain.pop()!] = inside ? INSIDE : OUTSIDE;
+    return inside;
   };
 }

@@ -1,9 +1,12 @@
 import { Buffer } from "node:buffer";
+import { viewOf } from "../bytes.ts";
 import { utf16 } from "../text.ts";
 
 const PAGE_SIZE = 1024 * 1024;
 /** Set in a name's length when it is kept as UTF-16, and not as one byte a character. */
 const WIDE = 0x8000;
+/** Far more than any file system allows. */
+const MAX_NAME = 4096;
 const DOT = 0x2e;
 
 /**
@@ -60,6 +63,20 @@ export class Links {
     this.#length[link] = narrow ? length : length | WIDE;
     this.#nameHash[link] = hash;
     this.#endingHash[link] = endingHash;
+  }
+
+  /** Gives a link a name that an export has already decoded. */
+  setText(link: number, name: string): void {
+    const units = Buffer.from(name.slice(0, MAX_NAME), "utf16le");
+    this.setName(link, viewOf(units), 0, units.length / 2);
+  }
+
+  /** The links that pass a test. */
+  where(test: (link: number) => boolean): Uint32Array {
+    const found = new Uint32Array(this.count);
+    let count = 0;
+    for (let link = 0; link < found.length; link++) if (test(link)) found[count++] = link;
+    return found.subarray(0, count);
   }
 
   name(link: number): string {

@@ -54,7 +54,7 @@ export async function readMft(
     hasFractions: true,
     recordSize,
     rowOf,
-    folder: folderPaths(columns, rowOf),
+    folder: folderPaths({ ...columns, rowOf }),
     streams: (row) =>
       columns.flags[row] & Flag.NAMED_STREAMS
         ? namedStreams(record(row)).map(({ name, size }) => ({ name, size }))

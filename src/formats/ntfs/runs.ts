@@ -51,6 +51,21 @@ export function runAt(runs: Run[], position: number): Run {
   throw new EvidenceError(`the file's record does not say where its byte ${position} lies`);
 }
 
+/** Where bytes lie: a resident attribute's in `$MFT`, and another's elsewhere in the volume. */
+export interface Place {
+  within: "mft" | "volume";
+  offset: number;
+  length: number;
+}
+
+/** Where a stream's bytes from `position` lie, as far as their run goes. A hole lies nowhere. */
+export function placeOf(runs: Run[], position: number, length: number): Place | undefined {
+  const run = runAt(runs, position);
+  if (run.offset === null) return undefined;
+  const offset = run.offset + position - run.start;
+  return { within: "volume", offset, length: Math.min(length, endOf(run) - position) };
+}
+
 /** The first `size` bytes that runs map. */
 export function mapRuns(volume: ByteSource, runs: Run[], size: number): ByteSource {
   return {

@@ -45,7 +45,8 @@ export function readGptCopy(disk: ByteSource, sector: number, sectorSize: number
     (_, i) => entries.struct(i * entrySize, entrySize, "GPT entry"),
   )
     .filter((entry) => !isZero(entry.slice(0, 16)))
-    .map((entry) => ({
+    .map((entry, index) => ({
+      name: `p${index + 1}`,
       offset: entry.size64(32) * sectorSize,
       length: Math.max(0, entry.size64(40) - entry.size64(32) + 1) * sectorSize,
       type: entry.guid(0),

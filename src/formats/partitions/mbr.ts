@@ -51,6 +51,7 @@ export function readMbr(
   const problems: string[] = [];
   const add = ({ index, type, first, count }: Slot, table: number): number =>
     partitions.push({
+      name: `p${partitions.length + 1}`,
       offset: (table + first) * sectorSize,
       length: count * sectorSize,
       type: `0x${type.toString(16).padStart(2, "0")}`,

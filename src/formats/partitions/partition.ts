@@ -1,5 +1,7 @@
 /** One partition, in bytes. */
 export interface Partition {
+  /** `p1`, `p2`…, in the order of the table. */
+  name: string;
   offset: number;
   length: number;
   /** An MBR type such as `0x07`, or a GPT type GUID. */

@@ -10,17 +10,13 @@ import { ntfsVolume, otherVolume } from "./images.ts";
 const SAMPLES = 64;
 const SAMPLE_SIZE = 128 * 1024;
 
-export function partitionName(index: number): string {
-  return `p${index + 1}`;
-}
-
 /** A disk's partitions, as members. */
 export function openDisk({ bytes }: Source): Reading<PartitionTable> {
   const table = readPartitionTable(bytes);
   const problems = [...table.problems];
   const notes: string[] = [];
-  const members = table.partitions.flatMap((partition, index): Member[] => {
-    const name = partitionName(index);
+  const members = table.partitions.flatMap((partition): Member[] => {
+    const { name } = partition;
     const content = slice(bytes, partition.offset, partition.length);
     if (content.size < partition.length) {
       problems.push(

@@ -1,5 +1,16 @@
-import { type FileTable, Flag, linkPath, pathOf, timesAt } from "../../formats/ntfs/file_table.ts";
+import type { Contents } from "../../formats/ntfs/content.ts";
+import type { Place } from "../../formats/ntfs/runs.ts";
+import { ntfsVolume } from "./images.ts";
+import {
+  type FileTable,
+  Flag,
+  linkPath,
+  linkTimes,
+  pathOf,
+  timesAt,
+} from "../../formats/ntfs/file_table.ts";
 import { DOS_NAMESPACE, fileNames, type Times } from "../../formats/ntfs/record.ts";
+import type { Volume } from "../../formats/ntfs/volume.ts";
 import { formatOptionalTime } from "../../formats/time.ts";
 import type { Context } from "../context.ts";
 import type { Filter } from "../filter.ts";
@@ -14,8 +25,7 @@ import type { Scope } from "../scope.ts";
 import type { Source } from "../source.ts";
 
 /** A volume's file table, and the source that it was read from. */
-export interface Files {
-  table: FileTable;
+export interface Files extends Contents {
   source: Source;
 }
 
@@ -51,12 +61,24 @@ export async function loadFiles(context: Context, volume: Scope): Promise<Files 
   return best;
 }
 
+/** As {@link loadFiles}, with the volume's clusters when the evidence is an image of it. */
+export async function loadContents(context: Context, volume: Scope): Promise<Files | undefined> {
+  const files = await loadFiles(context, volume);
+  const image = files?.source.file.parent;
+  if (image?.kind !== ntfsVolume) return files;
+  return { ...files!, clusters: (await context.load(image as Source<Volume>))?.clusters };
+}
+
 function richness({ recordSize, hasFractions }: FileTable): number {
   return Number(recordSize !== null) + Number(hasFractions);
 }
 
 export function citeRow({ table, source }: Files, row: number): Citation {
   return { source: source.id, ...table.locate(row) };
+}
+
+export function citePlace({ source }: Files, { within, offset, length }: Place): Citation {
+  return { source: within === "mft" ? source.id : source.file.parent!.id, offset, length };
 }
 
 export function formatTimes(times: Times): FileTimes {
@@ -130,13 +152,4 @@ function fileFields(
     times: formatTimes(timesAt(table.times, row)),
     name_times: nameTimes?.some(Boolean) ? formatTimes(nameTimes) : null,
   };
-}
-
-/** The columns hold the `$FILE_NAME` times of a file's first link only. */
-export function linkTimes(table: FileTable, row: number, link: number): Times | undefined {
-  if (link === table.link[row]) return timesAt(table.nameTimes, row);
-  const record = table.record(row);
-  const [name, parent] = [table.links.name(link), table.links.parent[link]];
-  return record &&
-    fileNames(record).find((own) => own.name === name && own.parent.entry === parent)?.times;
 }

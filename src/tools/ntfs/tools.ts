@@ -1,24 +1,9 @@
-import { z } from "zod";
-import { VolumeArgument } from "../filter.ts";
-import { lazyRows } from "../observation.ts";
-import { defineTool, type Tool } from "../tool.ts";
-import { loadFiles, observeRecord } from "./files.ts";
+import type { Tool } from "../tool.ts";
+import { diskTools } from "./disk_tools.ts";
+import { diskPartitions } from "./partition_tool.ts";
+import { inspectI30, inspectMft } from "./record_tools.ts";
+import { listStreams } from "./stream_tool.ts";
 
-const Entries = z.array(z.number().int().nonnegative()).describe("$MFT entry numbers.");
+export { inspectI30, inspectMft };
 
-export const inspectMft: Tool<{ volume?: string; entries: number[] }> = defineTool({
-  name: "inspect_mft",
-  description: "Shows $MFT records: $SI and $FN times, links, streams, and the last LSN and USN.",
-  proves:
-    "What the record holds now. Any program can set $SI times, and a move copies them to $FN.",
-  roles: ["disk"],
-  input: { volume: VolumeArgument, entries: Entries },
-  async run({ volume, entries }, context) {
-    const files = await loadFiles(context, context.inventory.volume(volume));
-    if (!files) return { observations: [] };
-    const rows = entries.flatMap((entry) => files.table.rowOf(entry) ?? []);
-    return { observations: lazyRows(rows, (row) => observeRecord(files, row)) };
-  },
-});
-
-export const tools: Tool[] = [inspectMft];
+export const tools: Tool[] = [inspectMft, inspectI30, listStreams, diskPartitions, ...diskTools];

@@ -94,11 +94,11 @@ function namedFiles(volume: Volume): Member[] {
 function shadowCopies({ id }: Source, table: FileTable): Coverage[] {
   const { links } = table;
   const folder = liveRow(table, "\\System Volume Information");
-  let count = 0;
-  for (let link = 0; folder !== undefined && link < links.count; link++) {
-    if (links.parent[link] !== folder || !(table.flags[links.row[link]] & Flag.IN_USE)) continue;
-    if (SHADOW_STORE.test(links.name(link))) count++;
-  }
+  const count =
+    links.where((link) =>
+      links.parent[link] === folder && (table.flags[links.row[link]] & Flag.IN_USE) !== 0 &&
+      SHADOW_STORE.test(links.name(link))
+    ).length;
   const note = `shadow copies (${count}) are not examined. ` +
     "Expose each, for example with vshadowmount, and give it as a volume.";
   const source = `${id}/System Volume Information`;

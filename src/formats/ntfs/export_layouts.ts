@@ -1,0 +1,44 @@
+import { encodingOf } from "../table/head.ts";
+import { defineLayout } from "../table/layout.ts";
+
+export const MFTECMD = defineLayout({
+  name: "MFTECmd $MFT",
+  required: {
+    entry: ["integer", "EntryNumber"],
+    sequence: ["integer", "SequenceNumber"],
+    inUse: ["boolean", "InUse"],
+    folder: ["text", "ParentPath"],
+    name: ["text", "FileName"],
+    created: ["time", "Created0x10"],
+    modified: ["time", "LastModified0x10"],
+  },
+  optional: {
+    parent: ["integer", "ParentEntryNumber"],
+    parentSequence: ["integer", "ParentSequenceNumber"],
+    size: ["integer", "FileSize"],
+    directory: ["boolean", "IsDirectory"],
+    isStream: ["boolean", "IsAds"],
+    attributes: ["text", "SiFlags"],
+    namespace: ["text", "NameType"],
+    changed: ["time", "LastRecordChange0x10"],
+    accessed: ["time", "LastAccess0x10"],
+    nameCreated: ["time", "Created0x30"],
+    nameModified: ["time", "LastModified0x30"],
+    nameChanged: ["time", "LastRecordChange0x30"],
+    nameAccessed: ["time", "LastAccess0x30"],
+    usn: ["big", "UpdateSequenceNumber"],
+    lsn: ["big", "LogfileSequenceNumber"],
+  },
+});
+
+/**
+ * https://wiki.sleuthkit.org/index.php?title=Body_file: MD5, name, inode, mode, UID, GID, size, and
+ * the accessed, modified, changed and created times. A name may itself hold a `|`.
+ */
+export const BODY_LINE =
+  /^[\da-f]*\|(.*)\|(\d+)([-\d]*)\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/is;
+
+export function isBodyfile(head: Uint8Array): boolean {
+  const lines = new TextDecoder(encodingOf(head)).decode(head.subarray(0, 2048)).split("\n", 8);
+  return lines.some((line) => BODY_LINE.test(line));
+}
