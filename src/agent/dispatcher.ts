@@ -29,6 +29,8 @@ const FAILURES_TO_DEGRADE = 2;
 /** Runs every tool call of a run, from any driver, and keeps the audit log in order. */
 export class Dispatcher {
   readonly inventory: Inventory = new Inventory();
+  /** By `seq`. */
+  readonly executions: Map<number, Execution> = new Map();
   readonly #seqs = new WeakMap<Observation, number>();
   readonly #failures = new Map<string, number>();
   #unsent: Entry[] = [];
@@ -80,7 +82,7 @@ export class Dispatcher {
       for (const observation of invocation.result.observations) {
         this.#seqs.getOrInsert(observation, seq);
       }
-      return { ...invocation, seq };
+      return this.executions.getOrInsert(seq, { ...invocation, seq });
     });
   }
 

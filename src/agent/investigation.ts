@@ -15,18 +15,25 @@ export interface Driver {
 }
 
 /** The deterministic driver: each iteration, it makes every call that a rule is waiting for. */
-export const policy: Driver = {
-  async step(investigation: Investigation): Promise<boolean> {
-    await investigation.advance(investigation.worklist);
-    return investigation.worklist.length > 0;
-  },
-};
+function policyFor(wanted: (inquiry: Inquiry) => boolean): Driver {
+  return {
+    async step(investigation: Investigation): Promise<boolean> {
+      await investigation.advance(investigation.worklist.filter(wanted));
+      return investigation.worklist.some(wanted);
+    },
+  };
+}
 
 /** The bounded loop: a worklist of inquiries, which any driver moves on. */
 export class Investigation {
   readonly dispatcher: Dispatcher;
-  /** Stops the work under way. What has been found by then stands. */
-  stop: AbortController = new AbortController();
+  /** A model's or a client's own findings and hypotheses, and the findings that it has verified. */
+  readonly inferred: Map<string, Outline> = new Map();
+  readonly hypotheses: Map<string, object> = new Map();
+  readonly seen: Set<string> = new Set();
+  /** How many times the worklist has been moved on. */
+  advances = 0;
+  #stop = new AbortController();
   #inquiries: Inquiry[] = [];
   #opening?: Promise<void>;
   #turn: Promise<unknown> = Promise.resolve();
@@ -48,7 +55,20 @@ export class Investigation {
 
   /** The findings as they stand. */
   get outlines(): Outline[] {
-    return this.#inquiries.flatMap(outlinesOf);
+    return [...this.#inquiries.flatMap(outlinesOf), ...this.inferred.values()];
+  }
+
+  get stopped(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  /** Stops the work under way. What has been found by then stands. */
+  stop(): void {
+    this.#stop.abort(new Error("the run was stopped"));
+  }
+
+  resume(): void {
+    if (this.stopped) this.#stop = new AbortController();
   }
 
   /** Discovers the evidence, once, and opens an inquiry for each rule in each scope. */
@@ -60,7 +80,7 @@ export class Investigation {
   async drive(driver: Driver): Promise<boolean> {
     await this.open();
     for (let iteration = 0; iteration < this.assignment.bounds.iterations; iteration++) {
-      if (this.dispatcher.spent || this.stop.signal.aborted) break;
+      if (this.dispatcher.spent || this.stopped) break;
       if (!await driver.step(this)) return true;
     }
     return false;
@@ -68,10 +88,15 @@ export class Investigation {
 
   /** Has the policy finish whatever is open, and reads the sources that no rule asked for. */
   async finish(): Promise<void> {
-    await this.drive(policy);
-    if (this.dispatcher.inventory.unread.length === 0 || this.stop.signal.aborted) return;
+    await this.settle(() => true);
+    if (this.dispatcher.inventory.unread.length === 0 || this.stopped) return;
     const why = "Read what no rule asked for.";
     await this.#inTurn(() => this.#answer([{ ...listCoverage.call({}), role: "triage", why }]));
+  }
+
+  /** Has the policy move some inquiries on for as long as they are `wanted`. */
+  async settle(wanted: (inquiry: Inquiry) => boolean): Promise<void> {
+    await this.drive(policyFor(wanted));
   }
 
   /** Makes the calls that these inquiries are waiting for, and moves each on. */
@@ -84,6 +109,7 @@ export class Investigation {
         questions.flatMap(({ why, calls }) => calls.map((call) => ({ ...call, role, why })))
       );
       if (!await this.#answer(requests)) return;
+      this.advances++;
       for (const { inquiry, questions } of waiting) {
         inquiry.answer(
           questions.map(({ calls }) => calls.flatMap((call) => this.#answers.get(keyOf(call))!)),
@@ -123,7 +149,7 @@ export class Investigation {
   async #open(): Promise<void> {
     const { inventory } = this.dispatcher;
     const request: Request = { ...discoverEvidence.call({}), role: "triage" };
-    const [{ result }] = await this.dispatcher.dispatch([request], { signal: this.stop.signal });
+    const [{ result }] = await this.dispatcher.dispatch([request], { signal: this.#stop.signal });
     if (result.error) this.#troubles.add(`Discovery failed: ${result.error}`);
     const kinds = new Set([...inventory.sources.values()].map((source) => source.kind.kind));
     this.#inquiries = (await this.loadRules(kinds)).flatMap((rule) =>
@@ -137,7 +163,7 @@ export class Investigation {
    * more. Says whether it got to the end without being stopped.
    */
   async #answer(requests: Request[]): Promise<boolean> {
-    const { signal } = this.stop;
+    const { signal } = this.#stop;
     const pages = new Map<string, Execution[]>();
     let pending = [...Map.groupBy(requests, keyOf)].filter(([key]) => !this.#answers.has(key))
       .map(([key, [request]]) => ({ key, request }));
@@ -162,7 +188,7 @@ export class Investigation {
 
   #unfinished(): string[] {
     const { iterations, toolCalls } = this.assignment.bounds;
-    const cause = this.stop.signal.aborted
+    const cause = this.stopped
       ? "The run was stopped"
       : `The bound of ${
         this.dispatcher.spent ? `${toolCalls} tool calls` : `${iterations} iterations`

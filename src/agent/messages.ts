@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Coverage } from "../guard/coverage.ts";
 import { Draft, KeyClass } from "../guard/finding.ts";
 import { Job } from "../tools/job.ts";
+import { Role } from "../tools/tool.ts";
 
 const Positive = z.number().int().positive();
 
@@ -70,3 +71,22 @@ export const OutsideCall = z.strictObject({
 export type OutsideCall = z.infer<typeof OutsideCall>;
 
 export const Progress = z.tuple([z.string(), z.number(), z.number()]);
+
+/** The agent asks the clerk for a model's next turn in one role's conversation. */
+export const TurnRequest = z.strictObject({
+  role: Role,
+  system: z.string(),
+  tools: z.array(ToolDefinition),
+  /** Answers to each call of the last turn. */
+  results: z.array(z.strictObject({ id: z.string(), text: z.string(), error: z.boolean() })),
+  text: z.string().optional(),
+});
+export type TurnRequest = z.infer<typeof TurnRequest>;
+
+export interface Turn {
+  text: string;
+  /** `args` is the JSON that the model wrote, which may not parse. */
+  calls: { id: string; tool: string; args: string }[];
+  /** The calls of a reply that was cut off or refused are not to be run. */
+  stop: "done" | "cut" | "refused";
+}

@@ -7,7 +7,7 @@ import { openChannel } from "./channel.ts";
 import type { Clerk } from "./dispatcher.ts";
 import { quote } from "./drafts.ts";
 import { Investigation } from "./investigation.ts";
-import { Assignment, type Conclusion, OutsideCall } from "./messages.ts";
+import { Assignment, type Conclusion, OutsideCall, type Turn } from "./messages.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 const PROGRESS_EVERY_MS = 200;
@@ -57,10 +57,13 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
     discover,
     async investigate(): Promise<Conclusion> {
       await discover();
-      await investigation.finish();
+      if (investigation.assignment.driver === "model") {
+        const { driveByModel } = await import("./model/driver.ts");
+        await driveByModel(await tools(), (turn) => channel.ask("turn", turn) as Promise<Turn>);
+      } else await investigation.finish();
       return investigation.conclude();
     },
-    stop: (): void => investigation.stop.abort(new Error("the run was stopped")),
+    stop: (): void => investigation.stop(),
     conclude: (): Promise<Conclusion> => investigation.conclude(),
     tools: async (): Promise<unknown> => (await tools()).definitions,
     async call(value: unknown, signal: AbortSignal): Promise<unknown> {

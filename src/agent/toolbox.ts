@@ -1,20 +1,27 @@
 import { z } from "zod";
-import { BlockedError, defineTool, type Tool } from "../tools/tool.ts";
+import { BlockedError, defineTool, type Role, type Tool } from "../tools/tool.ts";
 import { evidenceTools } from "../tools/tools.ts";
+import { caseTools } from "./case_tools.ts";
 import type { Execution, Request } from "./dispatcher.ts";
 import type { Investigation } from "./investigation.ts";
 import type { OutsideCall, ToolDefinition } from "./messages.ts";
+import { notebookTools } from "./notebook_tools.ts";
 
 /** The tools as a model or an outside client sees them: by name, and with JSON Schema. */
 export class Toolbox {
   readonly #tools: Map<string, Tool>;
 
   constructor(readonly investigation: Investigation) {
-    this.#tools = new Map(evidenceTools.map((tool) => [tool.name, tool]));
+    const all = [...caseTools(investigation), ...notebookTools(investigation), ...evidenceTools];
+    this.#tools = new Map(all.map((tool) => [tool.name, tool]));
   }
 
   get definitions(): ToolDefinition[] {
     return [...this.#tools.values()].map(definitionOf);
+  }
+
+  definitionsFor(role: Role): ToolDefinition[] {
+    return [...this.#tools.values()].filter((tool) => isShown(tool, role)).map(definitionOf);
   }
 
   async call(
@@ -23,13 +30,18 @@ export class Toolbox {
     signal?: AbortSignal,
   ): Promise<Execution> {
     await this.investigation.open();
-    const request = { tool: this.#tools.get(name) ?? unknownTool(name), args, role };
+    const tool = this.#tools.get(name);
+    const request = { tool: tool && isShown(tool, role) ? tool : unknownTool(name), args, role };
     const limits = bytes ? { bytes, signal } : { signal };
     return (await this.investigation.dispatcher.dispatch([request], limits))[0];
   }
 }
 
-export function definitionOf({ name, description, proves, roles, schema }: Tool): ToolDefinition {
+function isShown({ roles }: Tool, role: Request["role"]): boolean {
+  return role === "client" || roles.includes(role) || (role === "verifier" && roles.length > 0);
+}
+
+function definitionOf({ name, description, proves, roles, schema }: Tool): ToolDefinition {
   const { $schema: _, ...inputSchema } = z.toJSONSchema(schema(), { io: "input" });
   return { name, description, proves, roles, inputSchema: { ...inputSchema, type: "object" } };
 }

@@ -13,6 +13,8 @@ import {
   type OutsideCall,
   Progress,
   ToolDefinition,
+  type Turn,
+  TurnRequest,
 } from "../agent/messages.ts";
 import type { Citation } from "../tools/observation.ts";
 import { ToolResult } from "../tools/result.ts";
@@ -22,6 +24,7 @@ export interface Services {
   /** Appends to the audit log, and gives the entry's `seq`. */
   record(entry: Entry): number;
   progress?(text: string, done: number, total: number): void;
+  turn?(request: TurnRequest): Promise<Turn>;
 }
 
 /** The clerk's end of the connection. It trusts the shape of nothing that the agent sends. */
@@ -81,6 +84,7 @@ export async function connectAgent(
       watch();
       return z.array(Entry).parse(entries).map((entry) => services.record(entry))[0] ?? 0;
     },
+    turn: (value: unknown): unknown => services.turn?.(TurnRequest.parse(value)),
     progress: (value: unknown): void => services.progress?.(...Progress.parse(value)),
   });
 

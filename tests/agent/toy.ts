@@ -3,6 +3,7 @@ import { z } from "zod";
 import { defineRule, holds, refuted, untestable } from "../../src/rules/rule.ts";
 import { defineObservation } from "../../src/tools/observation.ts";
 import { defineTool } from "../../src/tools/tool.ts";
+import { tempFolder } from "../support/temp.ts";
 
 export const note = defineObservation("note");
 const nameOf = (row) => row.name;
@@ -57,6 +58,18 @@ export function toyRule(survey, checks) {
       },
       ...checks,
     ],
-    describe: (lead) => ({ title: lead.key, severity: "high", subject: { name: lead.key }, time: null }),
+    describe: (lead) => ({
+      title: lead.key,
+      severity: "high",
+      subject: { name: lead.key },
+      time: null,
+    }),
   });
+}
+
+/** A folder with one host in it. */
+export function toyEvidence() {
+  const folder = tempFolder();
+  Deno.copyFileSync(new URL("../../cases/demo/$Boot", import.meta.url), folder.join("$Boot"));
+  return folder;
 }

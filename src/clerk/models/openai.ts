@@ -1,0 +1,66 @@
+import OpenAI from "openai";
+import type { Turn } from "../../agent/messages.ts";
+import { type Chat, CLIENT_OPTIONS, type Endpoint, MAX_OUTPUT_TOKENS } from "./provider.ts";
+
+const STOPS: Record<string, Turn["stop"]> = { length: "cut", content_filter: "refused" };
+
+/** A conversation through Chat Completions, the API that compatible servers share. */
+export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
+  const client = new OpenAI({ apiKey, baseURL, ...CLIENT_OPTIONS });
+  const messages: OpenAI.ChatCompletionMessageParam[] = [];
+
+  return async ({ system, tools, results, text }, signal) => {
+    if (messages.length === 0) messages.push({ role: "system", content: system });
+    for (const { id, text } of results) {
+      messages.push({ role: "tool", tool_call_id: id, content: text });
+    }
+    if (text) messages.push({ role: "user", content: text });
+    const body: OpenAI.ChatCompletionCreateParamsNonStreaming = {
+      model,
+      messages,
+      max_completion_tokens: MAX_OUTPUT_TOKENS,
+      tools: tools.map(({ name, description, inputSchema }) => ({
+        type: "function",
+        function: { name, description, parameters: inputSchema },
+      })),
+    };
+    const sent = JSON.stringify(body);
+    const { choices, usage } = await client.chat.completions.create(body, { signal });
+    if (!choices?.[0]?.message) throw new Error("the server's reply holds no message");
+    const [{ message, finish_reason }] = choices;
+
+    const calls = (message.tool_calls ?? []).flatMap((call, index) => {
+      if (call.type === "custom") return [];
+      const id = call.id || `call_${messages.length}_${index}`;
+      return { id, tool: String(call.function?.name), args: call.function?.arguments ?? "" };
+    });
+    const said = message.content ?? message.refusal ?? "";
+    messages.push({
+      role: "assistant",
+      content: said,
+      tool_calls: calls.length === 0 ? undefined : calls.map(({ id, tool, args }) => ({
+        id,
+        type: "function",
+        function: { name: tool, arguments: parseable(args) },
+      })),
+    });
+    return {
+      text: said,
+      thinking: (message as { reasoning_content?: string }).reasoning_content ?? "",
+      calls,
+      stop: message.refusal ? "refused" : STOPS[finish_reason] ?? "done",
+      tokens: { input: usage?.prompt_tokens ?? 0, output: usage?.completion_tokens ?? 0 },
+      sent,
+    };
+  };
+}
+
+/** Servers that render a chat template refuse a history with arguments that do not parse. */
+function parseable(json: string): string {
+  try {
+    JSON.parse(json);
+    return json;
+  } catch {
+    return "{}";
+  }
+}
