@@ -57,7 +57,7 @@ export async function connectAgent(
   services: Services,
 ): Promise<AgentLink> {
   const client = new Client({ name: "probative-clerk", version: "1" });
-  const input = Readable.fromWeb(child.stdout as ReadableStream);
+  const input = Readable.fromWeb(child.stdout as unknown as ReadableStream);
   const output = Writable.fromWeb(child.stdin);
   let ending = "the agent stopped unexpectedly";
   let open = true;

@@ -17,6 +17,7 @@ async function run(checks, options = {}, survey = first) {
 Deno.test("a lead is confirmed only where a second class agrees", async () => {
   const result = await run([noted("second", "corroborate", second)]);
   assert.deepEqual(verdicts(result), { a: "confirmed", b: "confirmed", c: "provisional" });
+  assert.ok(result.complete);
   const [{ produced_by_seq, corroborated_by_seq }] = result.findings;
   assert.equal(result.entries[produced_by_seq - 1].tool, "read_first");
   assert.deepEqual(corroborated_by_seq.map((seq) => result.entries[seq - 1].tool), ["read_second"]);
@@ -50,8 +51,15 @@ Deno.test("explained leads share a finding, and withdrawn ones are only in the l
 });
 
 Deno.test("absence from a damaged source refutes no innocent cause", async () => {
-  const damaged = noteTool("update", [], (context) => context.gap(gapRow("x", "x", "partial", "cut")));
-  const result = await run([noted("update", "explain", damaged), noted("s", "corroborate", second)]);
+  const damaged = noteTool(
+    "update",
+    [],
+    (context) => context.gap(gapRow("x", "x", "partial", "cut")),
+  );
+  const result = await run([
+    noted("update", "explain", damaged),
+    noted("s", "corroborate", second),
+  ]);
   assert.deepEqual(result.findings[0].unmet, ["innocent cause not ruled out: update"]);
   assert.equal(result.complete, false);
 });

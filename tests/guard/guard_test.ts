@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { CheckResult, CheckRole } from "../../src/guard/finding.ts";
 import { guard } from "../../src/guard/guard.ts";
 
@@ -16,7 +16,11 @@ for (
     ["sources agree on a sign, and none records the event", [
       check("corroborate", "holds", { classes: ["mft", "usn"] }),
     ], "anomaly"],
-    ["both sources are of one class", [PROVED[0], { ...PROVED[1], classes: ["logfile"] }], "provisional"],
+    [
+      "both sources are of one class",
+      [PROVED[0], { ...PROVED[1], classes: ["logfile"] }],
+      "provisional",
+    ],
     ["an innocent cause fits", [...PROVED, check("explain", "holds")], "explained"],
     ["an innocent cause is untestable", [...PROVED, check("explain", "untestable")], "provisional"],
     ["a contradiction is open", [...PROVED, check("contradict", "holds")], "provisional"],

@@ -38,7 +38,10 @@ export class Model {
     const file = choice.envFile ? parseEnv(Deno.readTextFileSync(choice.envFile)) : {};
     const setting = (name: string): string | undefined =>
       (file[`${prefix}_${name}`] || Deno.env.get(`${prefix}_${name}`))?.trim() || undefined;
-    this.endpoint = { model: choice.model ?? model, baseURL: choice.baseUrl ?? setting("BASE_URL") };
+    this.endpoint = {
+      model: choice.model ?? model,
+      baseURL: choice.baseUrl ?? setting("BASE_URL"),
+    };
     this.#apiKey = setting("API_KEY");
     // A server of one's own often needs no key.
     const keyless = choice.driver === "openai" && this.endpoint.baseURL !== undefined;
@@ -56,7 +59,9 @@ export class Model {
   }
 
   async turn(request: TurnRequest, record: (entry: Entry) => void): Promise<Turn> {
-    if (this.#tokens >= this.maxTokens) this.#giveUp(`the bound of ${this.maxTokens} tokens was hit`);
+    if (this.#tokens >= this.maxTokens) {
+      this.#giveUp(`the bound of ${this.maxTokens} tokens was hit`);
+    }
     if (this.notice) throw new Error(this.notice);
     const { role } = request;
     try {
@@ -64,7 +69,9 @@ export class Model {
       const endpoint = { ...this.endpoint, apiKey: this.#apiKey ?? "none" };
       const chat = this.#chats.getOrInsertComputed(role, () => startChat(endpoint));
       const { sent, ...reply } = await chat(request, this.#stop.signal);
-      const { tokens, thinking, ...turn } = JSON.parse(this.#redact(JSON.stringify(reply))) as typeof reply;
+      const { tokens, thinking, ...turn } = JSON.parse(
+        this.#redact(JSON.stringify(reply)),
+      ) as typeof reply;
       // A server that reports no usage must still meet the bound.
       this.#tokens += tokens.input + tokens.output || Math.ceil(sent.length / 4);
       if (turn.text) this.#said.set(role, turn.text);
