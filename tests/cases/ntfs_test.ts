@@ -48,15 +48,24 @@ for (const format of FORMATS) {
     assert.deepEqual(bytesFrom("icat", image, tool.entry), Buffer.from(content));
     const zone = /(\S+):\tUsers\/ana\/tool.exe:Zone.Identifier/.exec(listing)![1];
     assert.equal(run("icat", image, zone), "[ZoneTransfer]");
-    const journal = run("usnjls", image, pc.subject("$Extend/$UsnJrnl").entry);
-    assert.match(journal, /BASIC_INFO_CHANGE CLOSE\s+tool.exe/);
-    assert.match(journal, /FILE_DELETE CLOSE\s+gone.txt/);
-
-    writeStreams(pc, temp.path);
-    assert.ok(bytesFrom("icat", image, 0).equals(readFileSync(temp.join("$MFT"))));
-    assert.ok(bytesFrom("icat", image, 2).equals(readFileSync(temp.join("$LogFile"))));
+    // usnjls reads a cluster at a time, and stops at a record that crosses into the next.
+    if (format.clusterSize >= 4096) {
+      const journal = run("usnjls", image, pc.subject("$Extend/$UsnJrnl").entry);
+      assert.match(journal, /BASIC_INFO_CHANGE CLOSE\s+tool.exe/);
+      assert.match(journal, /FILE_DELETE CLOSE\s+gone.txt/);
+    }
   });
 }
+
+testWith(["icat"], "collected streams are the volume's own", () => {
+  using temp = tempFolder();
+  const image = temp.join("volume.raw");
+  writeImage(timestompCase("copy", 3).pc, image);
+  writeStreams(timestompCase("copy", 3).pc, temp.path);
+  for (const [entry, name] of [[0, "$MFT"], [2, "$LogFile"], [7, "$Boot"]] as const) {
+    assert.ok(bytesFrom("icat", image, entry).equals(readFileSync(temp.join(name))), name);
+  }
+});
 
 for (const table of ["mbr", "gpt"] as const) {
   testWith(["mmls", "fls"], `The Sleuth Kit finds the volume behind a ${table}`, () => {
