@@ -1,0 +1,153 @@
+import type { Span } from "../../guard/coverage.ts";
+import { utf16 } from "../text.ts";
+import { formatOptionalTime } from "../time.ts";
+import { widening } from "./record.ts";
+
+export interface UsnRecord {
+  /** A multiple of 8, so a number holds it exactly up to 2^56. */
+  usn: number;
+  entry: number;
+  sequence: number;
+  parent: number;
+  parentSequence: number;
+  time: bigint;
+  reasons: number;
+  attributes: number;
+  /** Where its source has it: a byte offset, or the index of a record of `$LogFile`. */
+  place: number;
+  size: number;
+}
+
+const FIRST_ROOM = 1024;
+
+/** USN records as columns, in the order in which they were added. */
+export class Journal {
+  length = 0;
+  /** False when the source cut its times short. */
+  hasFractions = true;
+  usn: Float64Array = new Float64Array(FIRST_ROOM);
+  entry: Uint32Array = new Uint32Array(FIRST_ROOM);
+  sequence: Uint16Array = new Uint16Array(FIRST_ROOM);
+  parent: Uint32Array = new Uint32Array(FIRST_ROOM);
+  parentSequence: Uint16Array = new Uint16Array(FIRST_ROOM);
+  time: BigUint64Array = new BigUint64Array(FIRST_ROOM);
+  reasons: Uint32Array = new Uint32Array(FIRST_ROOM);
+  attributes: Uint32Array = new Uint32Array(FIRST_ROOM);
+  place: Float64Array = new Float64Array(FIRST_ROOM);
+  size: Uint16Array = new Uint16Array(FIRST_ROOM);
+  #nameEnd: Uint32Array = new Uint32Array(FIRST_ROOM);
+  #names: Uint16Array = new Uint16Array(FIRST_ROOM);
+
+  /** Adds the version 2 or 3 record at `at`, which `recordLength` has passed. */
+  addBytes(view: DataView, at: number, place: number): void {
+    const shift = widening(view.getUint16(at + 4, true));
+    const parent = at + 16 + shift / 2;
+    const body = at + 24 + shift;
+    const units = view.getUint16(body + 32, true) / 2;
+    const start = this.#add({
+      usn: view.getUint32(body, true) + view.getUint32(body + 4, true) * 2 ** 32,
+      entry: view.getUint32(at + 8, true),
+      sequence: view.getUint16(at + 14, true),
+      parent: view.getUint32(parent, true),
+      parentSequence: view.getUint16(parent + 6, true),
+      time: view.getBigUint64(body + 8, true),
+      reasons: view.getUint32(body + 16, true),
+      attributes: view.getUint32(body + 28, true),
+      place,
+      size: view.getUint16(at, true),
+    }, units);
+    const names = this.#names;
+    for (let i = 0; i < units; i++) names[start + i] = view.getUint16(body + 36 + i * 2, true);
+  }
+
+  add(record: UsnRecord, name: string): void {
+    const start = this.#add(record, name.length);
+    for (let i = 0; i < name.length; i++) this.#names[start + i] = name.charCodeAt(i);
+  }
+
+  record(index: number): UsnRecord {
+    return {
+      usn: this.usn[index],
+      entry: this.entry[index],
+      sequence: this.sequence[index],
+      parent: this.parent[index],
+      parentSequence: this.parentSequence[index],
+      time: this.time[index],
+      reasons: this.reasons[index],
+      attributes: this.attributes[index],
+      place: this.place[index],
+      size: this.size[index],
+    };
+  }
+
+  name(index: number): string {
+    const start = this.#nameStart(index);
+    return utf16(new Uint8Array(this.#names.buffer, start * 2, (this.#nameEnd[index] - start) * 2));
+  }
+
+  /** The index of the record with this USN, or -1. */
+  find(usn: number): number {
+    let [low, high] = [0, this.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.usn[middle] < usn) low = middle + 1;
+      else high = middle;
+    }
+    return low < this.length && this.usn[low] === usn ? low : -1;
+  }
+
+  /** Whether a USN lies between the first record and the last. */
+  spans(usn: number): boolean {
+    return this.length > 0 && usn >= this.usn[0] && usn <= this.usn[this.length - 1];
+  }
+
+  get span(): Span {
+    const at = (index: number): string | null =>
+      this.length > 0 ? formatOptionalTime(this.time[index]) : null;
+    return { first: at(0), last: at(this.length - 1) };
+  }
+
+  #nameStart(index: number): number {
+    return index > 0 ? this.#nameEnd[index - 1] : 0;
+  }
+
+  /** Returns where the record's name goes. */
+  #add(record: UsnRecord, nameUnits: number): number {
+    const index = this.length++;
+    if (index === this.usn.length) this.#grow();
+    this.usn[index] = record.usn;
+    this.entry[index] = record.entry;
+    this.sequence[index] = record.sequence;
+    this.parent[index] = record.parent;
+    this.parentSequence[index] = record.parentSequence;
+    this.time[index] = record.time;
+    this.reasons[index] = record.reasons;
+    this.attributes[index] = record.attributes;
+    this.place[index] = record.place;
+    this.size[index] = record.size;
+    const start = this.#nameStart(index);
+    this.#nameEnd[index] = start + nameUnits;
+    while (start + nameUnits > this.#names.length) this.#names = grown(this.#names);
+    return start;
+  }
+
+  #grow(): void {
+    this.usn = grown(this.usn);
+    this.entry = grown(this.entry);
+    this.sequence = grown(this.sequence);
+    this.parent = grown(this.parent);
+    this.parentSequence = grown(this.parentSequence);
+    this.time = grown(this.time);
+    this.reasons = grown(this.reasons);
+    this.attributes = grown(this.attributes);
+    this.place = grown(this.place);
+    this.size = grown(this.size);
+    this.#nameEnd = grown(this.#nameEnd);
+  }
+}
+
+/** Four times the room: memory that is never written costs nothing, and copying does. */
+function grown<T extends ArrayBufferView>(column: T): T {
+  const Column = column.constructor as new (buffer: ArrayBuffer) => T;
+  return new Column((column.buffer as ArrayBuffer).transfer(column.byteLength * 4));
+}

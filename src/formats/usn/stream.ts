@@ -1,0 +1,74 @@
+import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
+import { scan, type Watch } from "../../evidence/scan.ts";
+import { viewOf } from "../bytes.ts";
+import { Damage } from "../damage.ts";
+import { Journal } from "./journal.ts";
+import { RANGE_VERSION, recordLength, USN_PAGE } from "./record.ts";
+
+export interface UsnReading {
+  journal: Journal;
+  /** With those of version 4, which list written ranges and have no time or name to keep. */
+  records: number;
+  problems: string[];
+  sha256: string;
+}
+
+/** Reads `$UsnJrnl:$J`, whether its zeros are sparse, stripped or written out. */
+export async function readJournal(source: ByteSource, watch?: Watch): Promise<UsnReading> {
+  if (source.size === 0) throw new EvidenceError("the journal is empty (0 bytes)");
+  const journal = new Journal();
+  const damage = new Damage();
+  let records = 0;
+  let position = 0;
+  let lost = false;
+
+  const sha256 = await scan(source, (chunk, base) => {
+    const whole = viewOf(chunk);
+    let at = position - base;
+    while (at + 4 <= chunk.length) {
+      if (whole.getUint32(at, true) === 0) {
+        at += 8;
+        continue;
+      }
+      const crosses = at + Math.min(whole.getUint32(at, true), USN_PAGE) > chunk.length;
+      const view = crosses ? viewOf(read(source, base + at, USN_PAGE)) : whole;
+      const start = crosses ? 0 : at;
+      const length = recordLength(view, start);
+      if (length > 0) {
+        records++;
+        if (view.getUint16(start + 4, true) !== RANGE_VERSION) {
+          journal.addBytes(view, start, base + at);
+        }
+      } else if (!lost) {
+        const claimed = view.getUint32(start, true);
+        const cut = claimed <= USN_PAGE && base + at + claimed > source.size;
+        damage.add(
+          cut ? "the last record is cut short" : "bytes that are no record",
+          `offset ${base + at}`,
+        );
+      }
+      lost = length === 0;
+      at += length || 8;
+    }
+    position = base + at;
+  }, watch);
+
+  if (records === 0 && damage.problems.length > 0) {
+    throw new EvidenceError(`no USN record could be read: ${damage.problems.join("; ")}`);
+  }
+  return { journal: inOrder(journal), records, problems: damage.problems, sha256 };
+}
+
+/** By USN, each record once: a sorted export or a joined copy has them in another order. */
+export function inOrder(journal: Journal): Journal {
+  const { usn, length } = journal;
+  let sorted = true;
+  for (let index = 1; sorted && index < length; index++) sorted = usn[index - 1] < usn[index];
+  if (sorted) return journal;
+  const order = Uint32Array.from({ length }, (_, index) => index).sort((a, b) => usn[a] - usn[b]);
+  const result = new Journal();
+  order.forEach((index, at) => {
+    if (usn[index] !== usn[order[at - 1]]) result.add(journal.record(index), journal.name(index));
+  });
+  return result;
+}
