@@ -121,8 +121,10 @@ export async function stream(
     const last = stderr.split("\n").slice(-2).join(" ").slice(-400);
     return { stderr, problem: `${binary} ${how}${last && `: ${last}`}` };
   } catch (error) {
-    if (signal.reason?.name === "TimeoutError") counts.set(input, before + 1);
-    if (limit[0]?.aborted) throw new EvidenceError(`${binary} was ended after ${seconds} seconds`);
+    if (limit[0]?.aborted) {
+      counts.set(input, before + 1);
+      throw new EvidenceError(`${binary} was ended after ${seconds} seconds`);
+    }
     if (!(error instanceof Error && error.message.includes(path))) throw error;
     throw new UnsupportedError(`${binary} does not start. Run \`probative doctor\`.`);
   } finally {
@@ -183,9 +185,9 @@ function withoutPaths({ job }: Context, places: Place[], text: string): string {
     .reduce((rest, { path, shown }) => rest.replaceAll(path, () => shown), text);
 }
 
-/** Complaints also name a program's own files, and tshark remarks on who is running it. */
+/** Complaints also name a program's own files, and tshark remarks on itself. */
 function tidy(stderr: string): string {
-  return stderr.replace(/^Running as user .*$/m, "")
+  return stderr.replace(/^(Running as user .*|resetting session\.)$/gm, "")
     .replace(/(?<=^|[\s"'(=]|file:\/\/)\/(?:[^\s"'/]+\/)+/gm, "").replace(/\s*[\r\n]\s*/g, "\n")
     .trim();
 }
