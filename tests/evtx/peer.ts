@@ -22,7 +22,11 @@ function flatten(tag: string, node: Json, into: Record<string, string>) {
         if (!name.startsWith("xmlns")) add(`${tag}_${name}`, value);
       }
     }
-    for (const [name, child] of Object.entries(children)) flatten(name, child, into);
+    for (const [name, child] of Object.entries(children)) {
+      // It tells elements of one name apart by a suffix.
+      const stem = name.replace(/_\d+$/, "");
+      flatten(stem in children ? stem : name, child, into);
+    }
   }
   return into;
 }
@@ -32,7 +36,10 @@ function comparable(fields: Record<string, string | undefined>) {
   return Object.fromEntries(
     Object.entries(fields).map(([name, value = ""]) => {
       const text = value.replace(/\n+$/, "");
-      return [name, /^-?\d+\.\d+(e-?\d+)?$/.test(text) ? Number(text).toPrecision(6) : text];
+      return [
+        name,
+        /^-?\d+\.\d+(e-?\d+)?$/.test(text) ? String(+Number(text).toPrecision(6)) : text,
+      ];
     }).filter(([, value]) => value),
   );
 }

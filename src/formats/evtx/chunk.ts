@@ -82,7 +82,7 @@ export class ChunkReader {
    * their templates often survive only in other chunks.
    */
   recover(chunkAt: (offset: number) => [chunk: Chunk, base: number]): void {
-    if (this.#slack.size > 0) for (const known of this.#identities) this.#slack.delete(known);
+    if (this.#slack.size > 0) { for (const known of this.#identities) this.#slack.delete(known); }
     this.#identities.length = 0;
     for (const offset of this.#slack.values()) {
       const [chunk, base] = chunkAt(offset);

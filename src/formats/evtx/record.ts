@@ -204,7 +204,9 @@ export class EvtxRecord implements LogEvent {
     const index = parts?.length === 1 ? parts[0] : undefined;
     if (typeof index !== "number" || index >= fragment.count) return -1;
     const descriptor = this.#chunk.view.getInt32(fragment.descriptors + 4 * index, true);
-    return (descriptor & 0xffffff) === (type << 16 | size) ? this.#starts[fragment.first + index] : -1;
+    return (descriptor & 0xffffff) === (type << 16 | size)
+      ? this.#starts[fragment.first + index]
+      : -1;
   }
 
   #filetime(): bigint {

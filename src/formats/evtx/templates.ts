@@ -44,7 +44,10 @@ export class Templates {
     if (!template) {
       template = compile(bytes, start, end, false);
       if (chunk.intact && variants.length < MAX_VARIANTS && this.#byId.size < MAX_IDS) {
-        variants.push({ definition: viewOf(new Uint8Array(bytes.subarray(offset, end))), template });
+        variants.push({
+          definition: viewOf(new Uint8Array(bytes.subarray(offset, end))),
+          template,
+        });
         this.#byId.set(id, variants);
       }
     }
@@ -70,7 +73,13 @@ function isSame(
   return sameBytes(definition, from, view, offset + from, definition.byteLength - from);
 }
 
-export function sameBytes(a: DataView, atA: number, b: DataView, atB: number, length: number): boolean {
+export function sameBytes(
+  a: DataView,
+  atA: number,
+  b: DataView,
+  atB: number,
+  length: number,
+): boolean {
   let i = 0;
   for (; i + 4 <= length; i += 4) {
     if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false;
