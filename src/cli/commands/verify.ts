@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { verify, type VerifyOptions } from "../../clerk/verify.ts";
+import { Rejection } from "../../custody/rejection.ts";
+import { describeRejection, describeVerification } from "../../report/terminal_verify.ts";
+import { addInputOptions, addTrustOptions } from "../options.ts";
+import { exitOnInterrupt, giveUp, print, showProgress } from "../process.ts";
+
+export function define(command: Command): void {
+  addTrustOptions(command.argument("<run>", "a run folder, or one leaf"))
+    .option("--evidence <path>", "also compare with the evidence, and derive the findings again");
+  addInputOptions(command).action(run);
+}
+
+async function run(path: string, options: VerifyOptions): Promise<void> {
+  giveUp("net");
+  if (options.evidence === undefined) giveUp("write", "run");
+  else exitOnInterrupt();
+  try {
+    const verification = await verify(path, { ...options, progress: showProgress });
+    print(describeVerification(verification));
+    Deno.exitCode = verification.trusted ? 0 : 3;
+  } catch (error) {
+    if (!(error instanceof Rejection)) throw error;
+    print(describeRejection(error));
+    Deno.exitCode = 1;
+  }
+}

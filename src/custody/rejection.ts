@@ -1,0 +1,49 @@
+import type { z } from "zod";
+
+/** Why a run does not verify. docs/verifying.md explains each. */
+export type RejectionCode =
+  | "UNREADABLE"
+  | "MALFORMED"
+  | "BAD_SIGNATURE"
+  | "WRONG_KEY"
+  | "FILE_MISSING"
+  | "FILE_ADDED"
+  | "FILE_CHANGED"
+  | "BROKEN_CHAIN"
+  | "BAD_HMAC"
+  | "BROKEN_LINK"
+  | "UNSUPPORTED_VERDICT"
+  | "EVIDENCE_CHANGED"
+  | "NOT_DERIVED";
+
+export class Rejection extends Error {
+  override name = "Rejection";
+  constructor(readonly code: RejectionCode, message: string) {
+    super(message);
+  }
+}
+
+export function ensure(
+  condition: unknown,
+  code: RejectionCode,
+  message: string,
+): asserts condition {
+  if (!condition) throw new Rejection(code, message);
+}
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+/** Parses stored JSON. The message never quotes it, since the path may have come from a model. */
+export function parseStored<T>(schema: z.ZodType<T>, bytes: Uint8Array, name: string): T {
+  let value: unknown;
+  try {
+    value = JSON.parse(UTF8.decode(bytes));
+  } catch {
+    throw new Rejection("MALFORMED", `${name} is not JSON`);
+  }
+  const issue = schema.safeParse(value).error?.issues[0];
+  // What was signed is the value as it is stored, not the schema's copy of it.
+  if (!issue) return value as T;
+  const field = issue.path.join(".") || "the top level";
+  throw new Rejection("MALFORMED", `${name} does not fit its format at ${field} (${issue.code})`);
+}
