@@ -104,7 +104,8 @@ export class FlowTable {
       : 0;
     flow[outbound ? "sent" : "received"] += bytes;
     flow.answered ||= !outbound && (!tcp || bytes > 0 || (flags & SYN) !== 0);
-    flow.service ??= layers.service;
+    // tshark guesses a protocol from the port, and anything can be sent to port 53.
+    if (!frame.text("_ws.malformed")) flow.service ??= layers.service;
     flow.end = Math.max(flow.end, frame.seconds);
     flow.packets++;
     return { flow, outbound };

@@ -9,6 +9,7 @@ export const FIELDS = [
   "frame.time_epoch",
   "frame.len",
   "frame.cap_len",
+  "_ws.malformed",
   "ip.src",
   "ip.dst",
   "ipv6.src",

@@ -83,13 +83,11 @@ async function feed(pipe: WritableStream, bytes: ByteSource, watch: Watch): Prom
 }
 
 function endTree(child: Deno.ChildProcess, kill?: string): void {
-  try {
-    const args = ["-s", "KILL", "--", `-${child.pid}`];
-    if (kill) new Deno.Command(kill, { args, clearEnv: true }).outputSync();
-    child.kill("SIGKILL");
-  } catch {
-    // It had ended already.
-  }
+  const args = ["-s", "KILL", "--", `-${child.pid}`];
+  // Either fails if the program has ended already, and the second if we may no longer run `kill`.
+  Promise.try(() => child.kill("SIGKILL")).catch(() => {});
+  if (!kill) return;
+  Promise.try(() => new Deno.Command(kill, { args, clearEnv: true }).outputSync()).catch(() => {});
 }
 
 /** The version that a program gives itself, or nothing if it does not start. */

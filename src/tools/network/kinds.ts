@@ -8,7 +8,7 @@ export const pcap: SourceKind<Capture> = {
   kind: "pcap",
   class: "pcap",
   names: [".pcap", ".pcapng"],
-  binaries: ["tshark"],
+  binaries: ["tshark", "kill"],
   recognise: (file, head) => isCapture(head) || /\.pcap(ng)?(\.gz)?$/i.test(file.name),
   read: async (source, context) => (await import("./tshark.ts")).readCapture(source, context),
   provides: [connection],

@@ -46,7 +46,7 @@ export const pcapConversations: ToolOf<typeof CONVERSATIONS> = defineTool({
       row.contacts >= (args.min_contacts ?? 0) && row.bytes_sent >= (args.min_bytes_sent ?? 0) &&
       (!args.unresolved || (row.dns === "none" && row.reach === "public"))
     );
-    return { observations: wanted.filter(matching(args)) };
+    return { observations: rows(wanted, args, (row) => ({ ...row })) };
   },
 });
 
@@ -89,7 +89,7 @@ export const pcapDomains: ToolOf<typeof DOMAINS> = defineTool({
     const sumUp = async () => (await import("./lookups.ts")).lookupsOf(traffic);
     const all = await remembered(context, `lookups ${traffic.key}`, sumUp);
     const wanted = all.filter((row) => row.long_names >= (args.min_long_names ?? 0));
-    return { observations: wanted.filter(matching(args)) };
+    return { observations: rows(wanted, args, (row) => ({ ...row })) };
   },
 });
 
