@@ -38,6 +38,9 @@ export const MFTECMD = defineLayout({
 export const BODY_LINE =
   /^[\da-f]*\|(.*)\|(\d+)([-\d]*)\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/is;
 
+/** Ends the name in a line that has the times of `$FILE_NAME`. */
+export const BODY_FILE_NAME = " ($FILE_NAME)";
+
 export function isBodyfile(head: Uint8Array): boolean {
   const lines = new TextDecoder(encodingOf(head)).decode(head.subarray(0, 2048)).split("\n", 8);
   return lines.some((line) => BODY_LINE.test(line));

@@ -62,6 +62,10 @@ export class ExportTable {
     }
   }
 
+  has(entry: number): boolean {
+    return this.#rowOf.has(entry);
+  }
+
   addStream(entry: number, stream: NamedStream): void {
     const streams = this.#streams.getOrInsert(entry, []);
     if (!streams.some(({ name }) => name === stream.name)) streams.push(stream);

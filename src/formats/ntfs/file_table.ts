@@ -124,9 +124,12 @@ export function findPath(table: FileTable, path: string): number | undefined {
     .sort((a, b) => isLive(b) - isLive(a) || isExact(b) - isExact(a))[0];
 }
 
-/** The columns hold the `$FILE_NAME` times of a file's first link only. */
+/** A link's `$FILE_NAME` times, where they are known. The columns hold only the first link's. */
 export function linkTimes(table: FileTable, row: number, link: number): Times | undefined {
-  if (link === table.link[row]) return timesAt(table.nameTimes, row);
+  if (link === table.link[row]) {
+    const times = timesAt(table.nameTimes, row);
+    return times.some(Boolean) ? times : undefined;
+  }
   const record = table.record(row);
   const [name, parent] = [table.links.name(link), table.links.parent[link]];
   return record &&

@@ -6,7 +6,7 @@ import { type Export, ExportTable } from "./export_table.ts";
 import { ORPHANS } from "./file_table.ts";
 import type { Times } from "./record.ts";
 
-/** `FILE_ATTRIBUTE_*` as the CSV names them, from the lowest bit. The JSON gives the number. */
+/** `FILE_ATTRIBUTE_*` as the CSV names them, from the lowest bit. A number can stand for them. */
 const ATTRIBUTES = (
   "readonly hidden system volumelabel directory archive device normal temporary sparsefile " +
   "reparsepoint compressed offline notcontentindexed encrypted"
@@ -61,7 +61,7 @@ function ticks(time: string | null): bigint {
 }
 
 function attributesOf(cell: string): number {
-  if (/^\d+$/.test(cell)) return Number(cell);
+  if (/^-?\d+$/.test(cell)) return Number(cell) >>> 0;
   const names = cell.toLowerCase().split(/[|, ]+/);
   return ATTRIBUTES.reduce((bits, name, bit) => names.includes(name) ? bits | 1 << bit : bits, 0);
 }

@@ -150,6 +150,6 @@ function fileFields(
     directory: (table.flags[row] & Flag.DIRECTORY) !== 0,
     deleted: (table.flags[row] & Flag.IN_USE) === 0,
     times: formatTimes(timesAt(table.times, row)),
-    name_times: nameTimes?.some(Boolean) ? formatTimes(nameTimes) : null,
+    name_times: nameTimes ? formatTimes(nameTimes) : null,
   };
 }

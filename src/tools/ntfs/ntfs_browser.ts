@@ -1,7 +1,7 @@
 import { EvidenceError, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { BOOT_SIZE } from "../../formats/ntfs/boot.ts";
-import { bodyLinesOf, touchesPeriod } from "../../formats/ntfs/bodyfile.ts";
+import { bodyLinesOf, touchesPeriod } from "../../formats/ntfs/body_lines.ts";
 import { locateContent, openRow } from "../../formats/ntfs/content.ts";
 import { findPath, Flag, linkPath, pathOf } from "../../formats/ntfs/file_table.ts";
 import { inFolder } from "../../formats/ntfs/folders.ts";

@@ -6,6 +6,7 @@ import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";
 import { readVolume, type Volume } from "../../formats/ntfs/volume.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import type { Context } from "../context.ts";
+import { logfile, usn } from "../journals/kinds.ts";
 import { allKinds } from "../kinds.ts";
 import { gapRow, type Member, type Reading, type Source } from "../source.ts";
 import { boot, mft } from "./streams.ts";
@@ -44,7 +45,7 @@ function ownStreams(volume: Volume): Member[] {
       name: "$LogFile",
       size: table.size[LOG_FILE_ENTRY] ?? 0,
       open: () => openRow(volume, LOG_FILE_ENTRY),
-      kind: allKinds.find(({ kind }) => kind === "logfile"),
+      kind: logfile,
     },
   ];
   const journal = liveRow(table, "\\$Extend\\$UsnJrnl");
@@ -55,7 +56,7 @@ function ownStreams(volume: Volume): Member[] {
     name: "$Extend/$J",
     size,
     open,
-    kind: allKinds.find(({ kind }) => kind === "usn"),
+    kind: usn,
   }];
 }
 

@@ -1,0 +1,110 @@
+// Volumes that ntfs-3g wrote, which needs FUSE.
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import * as fs from "node:fs";
+import { Random } from "../../cases/ntfs/random.ts";
+import { sha256 } from "../../src/crypto/digest.ts";
+import { read } from "../../src/evidence/byte_source.ts";
+import { openPath } from "../../src/formats/ntfs/content.ts";
+import { findPath } from "../../src/formats/ntfs/file_table.ts";
+import { DATA, extentsOf } from "../../src/formats/ntfs/record.ts";
+import { testWith } from "../support/needs.ts";
+import { tempFolder } from "../support/temp.ts";
+import { run, volumeIn } from "./support.ts";
+
+const canMount = Deno.uid() === 0 && fs.existsSync("/dev/fuse");
+const NEEDS = ["mkntfs", "ntfs-3g", "icat", ...canMount ? [] : ["root and FUSE"]];
+const random = new Random(3);
+
+/** Formats a volume, and lets `fill` write in it. `at` gives the mounted path of a file. */
+async function written(temp, options, fill) {
+  const [path, mount] = [temp.join("volume"), temp.join("mount")];
+  fs.writeFileSync(path, "");
+  fs.truncateSync(path, 16 * 1024 * 1024);
+  fs.mkdirSync(mount);
+  run("mkntfs", "-FQq", ...options, path);
+  const args = ["-o", "no_detach,compression,streams_interface=windows", path, mount];
+  const driver = new Deno.Command("ntfs-3g", { args, stdout: "null", stderr: "null" }).spawn();
+  for (let tries = 0; fs.statSync(mount).dev === fs.statSync(path).dev; tries++) {
+    assert.ok(tries < 500, "ntfs-3g did not mount the volume");
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  try {
+    fill((name) => `${mount}/${name}`);
+  } finally {
+    run("umount", mount);
+    await driver.status;
+  }
+  return { ...await volumeIn(path), path };
+}
+
+function extentsAt({ table }, path) {
+  return extentsOf(table.record(table.links.row[findPath(table, path)]), DATA);
+}
+
+function assertEqualsIcat(volume, path) {
+  const entry = volume.table.links.row[findPath(volume.table, path)];
+  assert.equal(sha256(read(openPath(volume, path))), sha256(run("icat", volume.path, entry)), path);
+}
+
+testWith(NEEDS, "compressed files read as they were written, from any offset", async () => {
+  const text = Buffer.from(Array.from({ length: 30000 }, (_, i) => `line ${i * i}\n`).join(""));
+  const mixed = Buffer.concat([
+    random.bytes(70000),
+    Buffer.alloc(200000),
+    text,
+    random.bytes(5000),
+  ]);
+  for (const clusterSize of [512, 4096]) {
+    using temp = tempFolder();
+    const volume = await written(temp, ["-C", "-c", clusterSize], (at) => {
+      for (const [name, bytes] of Object.entries({ text, mixed })) {
+        fs.writeFileSync(at(name), bytes);
+      }
+    });
+    assert.ok(extentsAt(volume, "text")[0].flags & 1);
+    assertEqualsIcat(volume, "text");
+    assert.equal(sha256(read(openPath(volume, "mixed"))), sha256(mixed));
+    assert.equal(
+      sha256(read(openPath(volume, "text"), 65000, 9999)),
+      sha256(text.subarray(65000, 74999)),
+    );
+  }
+});
+
+testWith(NEEDS, "sparse, extended and much linked files and their streams are read", async () => {
+  using temp = tempFolder();
+  const hidden = random.bytes(9000);
+  const volume = await written(temp, ["-s", 4096], (at) => {
+    const file = fs.openSync(at("sparse"), "w");
+    for (let i = 0; i < 900; i++) fs.writeSync(file, random.bytes(99), 0, 99, i * 16384);
+    fs.closeSync(file);
+    fs.writeFileSync(at("extended"), random.bytes(5000));
+    fs.truncateSync(at("extended"), 90000);
+    fs.writeFileSync(at("host"), "small");
+    for (let i = 0; i < 60; i++) fs.linkSync(at("host"), at(`link number ${i}`));
+    fs.writeFileSync(at("host:hidden"), hidden);
+  });
+  assert.deepEqual([volume.mft.problems, volume.table.recordSize], [[], 4096]);
+  assert.ok(extentsAt(volume, "sparse").length > 1);
+  for (const path of ["sparse", "extended", "host", "link number 59"]) {
+    assertEqualsIcat(volume, path);
+  }
+  assert.equal(sha256(read(openPath(volume, "LINK number 7:hidden"))), sha256(hidden));
+});
+
+testWith(NEEDS, "a $MFT so fragmented that it has an attribute list is read whole", async () => {
+  using temp = tempFolder();
+  const volume = await written(temp, [], (at) => {
+    let count = 0;
+    assert.throws(() => {
+      for (;; count++) fs.writeFileSync(at(`filler ${count}`), Buffer.alloc(4096, 1));
+    }, /ENOSPC|No space/);
+    for (let i = 0; i < count; i += 2) fs.truncateSync(at(`filler ${i}`));
+    for (let i = 0; i < 2400; i++) fs.writeFileSync(at(`f${i}`), `file ${i}`);
+  });
+  assert.ok(extentsAt(volume, "$MFT").length > 1);
+  assert.deepEqual(volume.mft.problems, []);
+  assert.equal(volume.mft.sha256, sha256(run("icat", volume.path, 0)));
+  assert.equal(String(Buffer.from(read(openPath(volume, "f2399")))), "file 2399");
+});
