@@ -51,13 +51,10 @@ function ownStreams(volume: Volume): Member[] {
   const journal = liveRow(table, "\\$Extend\\$UsnJrnl");
   if (journal === undefined) return members;
   const open = (): ByteSource => openDense(volume, journal, "$J");
-  const size = attempt(open)?.size ?? 0;
-  return [...members, {
-    name: "$Extend/$J",
-    size,
-    open,
-    kind: usn,
-  }];
+  const size = attempt(open)?.size;
+  // A journal that was made and never written is absent, and not damaged.
+  if (size === 0) return members;
+  return [...members, { name: "$Extend/$J", size: size ?? 0, open, kind: usn }];
 }
 
 function member(name: string, bytes: ByteSource): Member {
