@@ -27,7 +27,7 @@ const IMAGES = [
   "wrapped-log/volume.raw",
   "xp-deleted/volume.dd",
 ];
-const linksOf = (table) => [...table.links.where(() => true)];
+const linksOf = (table) => [...table.links.all()];
 const fragment = (...parts) => openFile(corpus("ntfs-fragments", ...parts));
 
 /** A line without what differs by design: modes, attribute ids, and the size of a name or index. */

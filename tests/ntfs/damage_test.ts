@@ -182,7 +182,7 @@ Deno.test("a mutated volume is read or refused with a cause, whatever is asked o
       try {
         const volume = await readVolume(fromBytes(image));
         const { table, clusters } = volume;
-        for (const link of table.links.where(() => true)) {
+        for (const link of table.links.all()) {
           const row = table.links.row[link];
           assert.ok(bodyLinesOf(table, link).length > 0);
           readIndex(table.record(row), clusters, new Damage());

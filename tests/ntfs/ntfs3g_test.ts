@@ -75,7 +75,7 @@ testWith(NEEDS, "compressed files read as they were written, from any offset", a
     assert.equal(sha256(read(openPath(volume, "mixed"))), sha256(mixed));
     assert.equal(
       sha256(read(openPath(volume, "text"), 65000, 9999)),
-      sha256(text.subarray(65000, 71999)),
+      sha256(text.subarray(65000, 74999)),
     );
   }
 });

@@ -46,6 +46,9 @@ export async function readBodyfile(source: ByteSource, watch?: Watch): Promise<E
   for (const file of implied) if (!files.has(file.entry)) files.add(file);
 
   const table = files.finish(false);
+  if (table.rows === 0) {
+    throw new EvidenceError(`no file can be read: ${damage.problems.join("; ")}`);
+  }
   const folders = new Map([["", ROOT_ENTRY]]);
   for (let row = 0; row < table.rows; row++) {
     const path = pathOf(table, row);

@@ -36,12 +36,15 @@ export const MFTECMD = defineLayout({
  * the accessed, modified, changed and created times. A name may itself hold a `|`.
  */
 export const BODY_LINE =
-  /^[\da-f]*\|(.*)\|(\d+)([-\d]*)\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/is;
+  /^[\da-f]*\|([^\r\n]*)\|(\d+)([-\d]*)\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/i;
 
 /** Ends the name in a line that has the times of `$FILE_NAME`. */
 export const BODY_FILE_NAME = " ($FILE_NAME)";
 
 export function isBodyfile(head: Uint8Array): boolean {
-  const lines = new TextDecoder(encodingOf(head)).decode(head.subarray(0, 2048)).split("\n", 8);
+  const lines = new TextDecoder(encodingOf(head)).decode(head.subarray(0, 2048)).split(
+    /[\r\n]/,
+    16,
+  );
   return lines.some((line) => BODY_LINE.test(line));
 }

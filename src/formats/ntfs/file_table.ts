@@ -1,3 +1,4 @@
+import { baseName } from "../text.ts";
 import { Links } from "./links.ts";
 import { fileNames, type FileRecord, type Reference, type Times } from "./record.ts";
 
@@ -113,13 +114,17 @@ export function linkPath(table: FileTable, link: number): string {
   return isRoot ? "\\" : `${table.folder(link)}\\${name}`;
 }
 
+/** A path as a table spells it, from one with either slash. */
+export function rootedPath(path: string): string {
+  return `\\${path.split(/[\\/]/).filter(Boolean).join("\\")}`;
+}
+
 /** The link at a path, in any case and with either slash. A live file is preferred. */
 export function findPath(table: FileTable, path: string): number | undefined {
-  const parts = path.split(/[\\/]/).filter(Boolean);
-  const wanted = `\\${parts.join("\\")}`;
+  const wanted = rootedPath(path);
   const isLive = (link: number): number => table.flags[table.links.row[link]] & Flag.IN_USE;
   const isExact = (link: number): number => Number(linkPath(table, link) === wanted);
-  return table.links.named([parts.at(-1) ?? "."])
+  return table.links.named([baseName(wanted) || "."])
     .filter((link) => linkPath(table, link).toLowerCase() === wanted.toLowerCase())
     .sort((a, b) => isLive(b) - isLive(a) || isExact(b) - isExact(a))[0];
 }

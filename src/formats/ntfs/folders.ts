@@ -6,6 +6,7 @@ import {
   holdsSequence,
   ORPHANS,
   ROOT_ENTRY,
+  rootedPath,
 } from "./file_table.ts";
 
 /** Windows' own limit. It also keeps the cost of a hostile chain of folders in bounds. */
@@ -53,26 +54,22 @@ export function folderPaths(columns: Indexed): (link: number) => string {
   };
 }
 
-/** A test for the links in the folder at `path` or, when `recursive`, anywhere below it. */
-export function inFolder(
-  table: FileTable,
-  path: string,
-  recursive: boolean,
-): (link: number) => boolean {
-  const wanted = path.split(/[\\/]/).filter(Boolean).map((part) => `\\${part}`).join("")
-    .toLowerCase();
-  if (recursive && wanted === "") return () => true;
+/** The links in the folder at `path` or, when `recursive`, anywhere below it. */
+export function linksIn(table: FileTable, path: string, recursive: boolean): Uint32Array {
+  const { links } = table;
+  const wanted = rootedPath(path).replace(/\\$/, "").toLowerCase();
+  if (recursive && wanted === "") return links.all();
   // An export has its paths ready, and the orphans' folder has no record.
-  const link = table.recordSize === null ? undefined : findPath(table, path);
-  if (link === undefined) {
-    return (link) => {
+  const own = table.recordSize === null ? undefined : findPath(table, path);
+  if (own === undefined) {
+    return links.where((link) => {
       const folder = table.folder(link).toLowerCase();
       return folder === wanted || (recursive && folder.startsWith(`${wanted}\\`));
-    };
+    });
   }
-  const top = table.links.row[link];
-  if (recursive) return below(table, top);
-  return (link) => table.links.parent[link] === table.entry[top] && folderRow(table, link) === top;
+  const top = links.row[own];
+  if (recursive) return links.where(below(table, top));
+  return links.inFolder(table.entry[top]).filter((link) => folderRow(table, link) === top);
 }
 
 /** Follows parents by number, as building the path of every folder would take ten times as long. */

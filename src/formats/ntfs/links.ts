@@ -71,6 +71,20 @@ export class Links {
     this.setName(link, viewOf(units), 0, units.length / 2);
   }
 
+  all(): Uint32Array {
+    const all = new Uint32Array(this.count);
+    for (let link = 0; link < all.length; link++) all[link] = link;
+    return all;
+  }
+
+  /** The links whose parent is this entry, whichever folder held it then. */
+  inFolder(entry: number): Uint32Array {
+    const parents = this.parent.subarray(0, this.count);
+    const found: number[] = [];
+    for (let link = 0; link < parents.length; link++) if (parents[link] === entry) found.push(link);
+    return Uint32Array.from(found);
+  }
+
   /** The links that pass a test. */
   where(test: (link: number) => boolean): Uint32Array {
     const found = new Uint32Array(this.count);

@@ -42,7 +42,10 @@ export async function readMftecmd(source: ByteSource, options: TableOptions): Pr
       attributes: attributesOf(cells.attributes),
       lsn: cells.lsn ?? undefined,
       usn: cells.usn ?? undefined,
-      folder: cells.folder.replace(/^\.?\\?PathUnknown\\[^\\]*/, () => ORPHANS).replace(/^\./, "")
+      folder: cells.folder.trimStart().replace(/^\.?\\?PathUnknown\\[^\\]*/, () => ORPHANS).replace(
+        /^\./,
+        "",
+      )
         .replace(/\\$/, ""),
       name,
       parent: cells.parent ?? undefined,

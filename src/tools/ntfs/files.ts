@@ -23,6 +23,10 @@ import {
 } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import type { Source } from "../source.ts";
+import { ArgumentError } from "../tool.ts";
+
+/** The most files that a search without names turns into observations. */
+const MAX_FOUND = 100_000;
 
 /** A volume's file table, and the source that it was read from. */
 export interface Files extends Contents {
@@ -123,16 +127,24 @@ export function observeRecord(
 }
 
 /** The `observe` of every kind whose value is a file table. */
-export function* observeFiles(
+export function observeFiles(
   table: FileTable,
   source: Source,
   _type: unknown,
-  { names }: Filter,
-): Iterable<Observed<typeof file>> {
+  { names, contains }: Filter,
+): Observed<typeof file>[] {
   const { links } = table;
-  for (const link of names ? links.named(names) : links.row.subarray(0, links.count).keys()) {
-    yield observeFile({ table, source }, links.row[link], link);
+  // In a large table text is sought in paths alone: spelling out every time would take seconds.
+  const text = links.count > MAX_FOUND ? contains?.toLowerCase() : undefined;
+  const found = names
+    ? links.named(names)
+    : links.where((link) => !text || linkPath(table, link).toLowerCase().includes(text));
+  if (!names && found.length > MAX_FOUND) {
+    throw new ArgumentError(
+      `${source.id} has ${found.length} such files. Give \`names\`, or page through disk_list_files.`,
+    );
   }
+  return Array.from(found, (link) => observeFile({ table, source }, links.row[link], link));
 }
 
 function fileFields(

@@ -4,7 +4,7 @@ import { BOOT_SIZE } from "../../formats/ntfs/boot.ts";
 import { bodyLinesOf, touchesPeriod } from "../../formats/ntfs/body_lines.ts";
 import { locateContent, openRow } from "../../formats/ntfs/content.ts";
 import { findPath, Flag, linkPath, pathOf } from "../../formats/ntfs/file_table.ts";
-import { inFolder } from "../../formats/ntfs/folders.ts";
+import { linksIn } from "../../formats/ntfs/folders.ts";
 import { extentsOf, VOLUME_INFORMATION, VOLUME_NAME } from "../../formats/ntfs/record.ts";
 import { utf16 } from "../../formats/text.ts";
 import type { Context } from "../context.ts";
@@ -44,10 +44,11 @@ export function browseNtfs(context: Context, volume: Scope): Browser {
     async list({ path, recursive, deleted }) {
       const files = await load();
       const { table, table: { links, flags } } = files;
-      const inside = inFolder(table, path, recursive);
-      const found = links.where((link) =>
-        inside(link) && deleted !== ((flags[links.row[link]] & Flag.IN_USE) !== 0)
-      );
+      const inside = linksIn(table, path, recursive);
+      const state = deleted ? 0 : Flag.IN_USE;
+      const found = deleted === undefined
+        ? inside
+        : inside.filter((link) => (flags[links.row[link]] & Flag.IN_USE) === state);
       if (found.length === 0 && findPath(table, path) === undefined) throw noSuchFile({ path });
       return lazyRows(found, (link) => observeFile(files, links.row[link], link));
     },
@@ -83,7 +84,7 @@ export function browseNtfs(context: Context, volume: Scope): Browser {
       const { table, table: { links } } = files;
       const touches = period && touchesPeriod(table, period.from, period.to);
       return lazyRows(
-        links.where((link) => touches?.(links.row[link]) ?? true),
+        touches ? links.where((link) => touches(links.row[link])) : links.all(),
         (link) =>
           bodyLines.make("mft", [citeRow(files, links.row[link])], {
             path: linkPath(table, link),

@@ -1,3 +1,4 @@
+import { rootedPath } from "../../formats/ntfs/file_table.ts";
 import type { Context } from "../context.ts";
 import * as sleuthKit from "../external/sleuth_kit.ts";
 import type { ForeignFile, ForeignVolume } from "../external/sleuth_kit.ts";
@@ -94,7 +95,7 @@ export async function browseOther(context: Context, image: EvidenceFile): Promis
 }
 
 function slashed(path: string): string {
-  return path.split(/[\\/]/).filter(Boolean).map((part) => `/${part}`).join("");
+  return rootedPath(path).replaceAll("\\", "/").replace(/\/$/, "");
 }
 
 /** A partition of a plain file is read where it lies. Any other has to be copied. */

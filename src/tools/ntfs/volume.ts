@@ -93,9 +93,8 @@ function shadowCopies({ id }: Source, table: FileTable): Coverage[] {
   const { links } = table;
   const folder = liveRow(table, "\\System Volume Information");
   const count =
-    links.where((link) =>
-      links.parent[link] === folder && (table.flags[links.row[link]] & Flag.IN_USE) !== 0 &&
-      SHADOW_STORE.test(links.name(link))
+    links.inFolder(folder ?? -1).filter((link) =>
+      table.flags[links.row[link]] & Flag.IN_USE && SHADOW_STORE.test(links.name(link))
     ).length;
   const note = `shadow copies (${count}) are not examined. ` +
     "Expose each, for example with vshadowmount, and give it as a volume.";
