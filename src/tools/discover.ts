@@ -1,89 +1,117 @@
-import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { read } from "../evidence/byte_source.ts";
-import { openFile } from "../evidence/file.ts";
+import { hasMagic } from "../formats/bytes.ts";
+import { filesOnDisk, systemCause } from "./containers/folder.ts";
+import { archives } from "./containers/kinds.ts";
+import { checkNesting } from "./containers/limits.ts";
+import { unreadable } from "./containers/unreadable.ts";
 import type { Context } from "./context.ts";
-import { failureRow } from "./inventory.ts";
-import type { Job } from "./job.ts";
+import { failureRow, type Inventory } from "./inventory.ts";
 import { allKinds } from "./kinds.ts";
 import { place } from "./placement.ts";
 import { type EvidenceFile, gapRow, HEAD_SIZE, type Member, type Source } from "./source.ts";
 
+const FILES_BETWEEN_PAUSES = 1024;
+const STREAMS = { mft: "$MFT", logfile: "$LogFile", usn: "$J" };
+/** macOS leaves such a file beside each that it copies, under nearly the same name. */
+const APPLE_DOUBLE = "\0\x05\x16\x07";
+
 /** Fills the inventory with all that the evidence holds, through any containers. */
 export async function discover(context: Context): Promise<void> {
-  const { inventory } = context;
-  await examineAll([...onDisk(context.job)], undefined, context);
+  const { inventory, job } = context;
+  await examineAll(filesOnDisk(job, (row) => inventory.cover(row)), undefined, context);
   place([...inventory.sources.values()]);
   inventory.group();
+  noteAbsentStreams(inventory);
+}
+
+function noteAbsentStreams(inventory: Inventory): void {
   for (const volume of inventory.volumes.values()) {
-    for (const [kind, name] of [["mft", "$MFT"], ["logfile", "$LogFile"], ["usn", "$J"]]) {
-      if (volume.has(kind)) continue;
+    for (const [kind, name] of Object.entries(STREAMS)) {
       const source = volume.id === "." ? name : `${volume.id}/${name}`;
-      inventory.cover({
-        ...gapRow(source, kind, "absent", `the evidence has no ${name} for this volume`),
-        host: volume.host,
-      });
+      if (volume.has(kind)) continue;
+      const row = gapRow(source, kind, "absent", `the evidence has no ${name} for this volume`);
+      inventory.cover({ ...row, host: volume.host });
     }
   }
 }
 
-function* onDisk({ evidence, companions }: Job): Generator<Member> {
-  if (Deno.statSync(evidence).isDirectory) yield* walk(evidence, "");
-  else for (const path of [evidence, ...companions]) yield diskFile(path, basename(path));
-}
-
-function* walk(folder: string, prefix: string): Generator<Member> {
-  for (const entry of [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1)) {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory) yield* walk(path, `${prefix}${entry.name}/`);
-    else if (entry.isFile) yield diskFile(path, prefix + entry.name);
-  }
-}
-
-function diskFile(diskPath: string, name: string): Member {
-  const bytes = openFile(diskPath);
-  return { name, size: bytes.size, diskPath, open: () => bytes };
-}
-
+/** Gives whether any of the members is evidence, readable or not. */
 async function examineAll(
   members: Member[],
   parent: Source | undefined,
   context: Context,
-): Promise<void> {
+): Promise<boolean> {
   const { inventory } = context;
-  const files = members.map((member): EvidenceFile => ({
-    ...member,
-    id: parent ? `${parent.id}/${member.name}` : member.name,
-    parent,
-  }));
+  // In name order, an image's first segment claims the others before they are met.
+  const files = members.map((member): EvidenceFile => {
+    return { ...member, id: parent ? `${parent.id}/${member.name}` : member.name, parent };
+  }).sort((a, b) => a.name < b.name ? -1 : 1);
   for (const file of files) inventory.files.set(file.id, file);
-  for (const file of files) {
+  let found = false;
+  for (const [index, file] of files.entries()) {
+    if ((index + 1) % FILES_BETWEEN_PAUSES === 0) await setImmediate();
+    context.signal.throwIfAborted();
     if (inventory.parts.has(file.id)) continue;
-    try {
-      await examine(file, context);
-    } catch (error) {
-      context.signal.throwIfAborted();
-      inventory.cover(failureRow(file.id, file.kind?.kind ?? "file", error));
-    }
+    found = await examine(file, context) || found;
   }
+  return found;
 }
 
-async function examine(file: EvidenceFile, context: Context): Promise<void> {
-  let kind = file.kind;
-  if (!kind) {
-    const head = await file.head?.() ?? read(await file.open(), 0, HEAD_SIZE);
-    kind = allKinds.find((candidate) => candidate.recognise(file, head));
+async function examine(stored: EvidenceFile, context: Context): Promise<boolean> {
+  const { inventory } = context;
+  let { kind } = stored;
+  try {
+    const file = await restored(stored, inventory);
+    if (!kind) {
+      const head = file.head ? await file.head() : read(await file.open(), 0, HEAD_SIZE);
+      if (hasMagic(head, APPLE_DOUBLE)) return false;
+      kind = allKinds.find((candidate) => candidate.recognise(file, head));
+      if (!kind) {
+        const row = unreadable(file, head);
+        if (row) inventory.cover(row);
+        return row !== undefined;
+      }
+    }
+    if (kind.container) checkNesting(file);
+    const source = { id: file.id, kind, file, bytes: await file.open(), host: ".", volume: null };
+    if (archives.includes(kind)) return await examineArchive(source, context);
+    inventory.sources.set(source.id, source);
+    if (kind.container) {
+      const { reading } = await inventory.load(source, context);
+      await examineAll(reading?.members ?? [], source, context);
+    }
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const row = failureRow(stored.id, kind?.kind ?? "file", error);
+    inventory.cover(
+      (error as NodeJS.ErrnoException).code ? { ...row, note: systemCause(error) } : row,
+    );
   }
-  if (!kind) return;
-  const source: Source = {
-    id: file.id,
-    kind,
-    file,
-    bytes: await file.open(),
-    host: ".",
-    volume: null,
-  };
-  context.inventory.sources.set(source.id, source);
-  if (!kind.container) return;
-  const { reading } = await context.inventory.load(source, context);
-  await examineAll(reading?.members ?? [], source, context);
+  return true;
+}
+
+/** An archive becomes a source only once it is known to hold evidence, or to be damaged. */
+async function examineArchive(source: Source, context: Context): Promise<boolean> {
+  const { inventory } = context;
+  const reading = await source.kind.read(source, context);
+  for (const { id } of reading.parts ?? []) inventory.parts.add(id);
+  const found = await examineAll(reading.members ?? [], source, context);
+  if (!found && !reading.problems?.length) return false;
+  source.file.reading = reading;
+  inventory.sources.set(source.id, source);
+  await inventory.load(source, context);
+  return true;
+}
+
+/** The file as it was on its machine, where Velociraptor stored it without its holes. */
+async function restored(file: EvidenceFile, inventory: Inventory): Promise<EvidenceFile> {
+  const index = inventory.files.get(`${file.id}.idx`);
+  if (!index) return file;
+  const { withHoles } = await import("./containers/velociraptor.ts");
+  const whole = await withHoles(file, index);
+  if (!whole) return file;
+  inventory.parts.add(index.id);
+  inventory.files.set(file.id, whole);
+  return whole;
 }
