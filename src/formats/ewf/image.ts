@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { inflateSync } from "node:zlib";
 import { type ByteSource, EvidenceError, fromBytes, read } from "../../evidence/byte_source.ts";
 import { concat, fromBlocks, missing } from "../../evidence/stitch.ts";
@@ -62,7 +63,7 @@ async function allSegments(
       segments.push(absent(segmentName(first.name, segments.length + 1)));
     }
     const segment = readSegment(name, bytes, number);
-    const foreign = segment.media && segment.media.setIdentifier !== media.setIdentifier;
+    const foreign = segment.media && !isDeepStrictEqual(segment.media, media);
     segments.push(foreign ? lost(name, `segment ${name} belongs to another image`) : segment);
   }
   const { last, damage } = segments.at(-1)!;

@@ -28,7 +28,7 @@ export function differencingError(): UnsupportedError {
 
 /** The disk in a fixed or dynamic VHD. */
 export function openVhd(file: ByteSource): VirtualDisk {
-  const end = read(file, Math.max(0, file.size - SECTOR), SECTOR);
+  const end = readExactly(file, Math.max(0, file.size - SECTOR), SECTOR, "its footer");
   const ended = isSound(end, "conectix", 64);
   const problems = ended ? [] : ["its footer is missing or damaged, so it may be cut short"];
   // A dynamic disk starts with a copy of its footer, and a fixed one with the disk itself.

@@ -25,15 +25,15 @@ const PAYLOAD_BLOCK_FULLY_PRESENT = 6;
 
 /** The disk in a fixed or dynamic VHDX. */
 export function openVhdx(file: ByteSource): VirtualDisk {
-  const structAt = (offset: number, length: number, what: string): Struct =>
-    new Struct(readExactly(file, offset, length, what), what, offset);
   const [regions] = soundCopies(file, [192 * KiB, 256 * KiB], 64 * KiB, "regi");
-  const region = (name: keyof typeof GUIDS): number =>
-    entryOf(regions, 16, regions.u32(8), name).size64(16);
+  const region = (name: keyof typeof GUIDS): ByteSource => {
+    const entry = entryOf(regions, 16, regions.u32(8), name);
+    return slice(file, entry.size64(16), entry.u32(24));
+  };
   const [bat, metadata] = [region("BAT"), region("metadata")];
-  const items = structAt(metadata, 64 * KiB, "the metadata table");
+  const items = structAt(metadata, 0, 64 * KiB, "the metadata table");
   const item = (name: keyof typeof GUIDS): Struct =>
-    structAt(metadata + entryOf(items, 32, items.u16(10), name).u32(16), 8, name);
+    structAt(metadata, entryOf(items, 32, items.u16(10), name).u32(16), 8, name);
 
   const parameters = item("File Parameters");
   if (parameters.u32(4) & HAS_PARENT) throw differencingError();
@@ -44,13 +44,41 @@ export function openVhdx(file: ByteSource): VirtualDisk {
   }
   const disk = fromBlocks(size, blockSize, (index) => {
     // After every `chunkRatio` blocks the table has an entry for a sector bitmap.
-    const entry = structAt(bat + (index + Math.floor(index / chunkRatio)) * 8, 8, "the BAT");
-    if ((entry.u8(0) & 7) !== PAYLOAD_BLOCK_FULLY_PRESENT) return zeros(blockSize);
-    return slice(file, Math.floor(entry.size64(0) / MiB) * MiB, blockSize);
+    const entry = structAt(bat, (index + Math.floor(index / chunkRatio)) * 8, 8, "the BAT");
+    const offset = blockOffset(entry, 0);
+    return offset === undefined ? zeros(blockSize) : slice(file, offset, blockSize);
   });
-  const stale = "it was not closed cleanly, so its newest blocks may be missed: " +
-    "replay its log on a copy with `qemu-img check -r all`";
-  return { disk, problems: hasLogEntries(file) ? [stale] : [] };
+  const problems = [];
+  if (lastBlock(bat) + (size % blockSize || blockSize) > file.size) {
+    problems.push("it is cut short: some of its blocks lie past its end");
+  }
+  if (hasLogEntries(file)) {
+    problems.push(
+      "it was not closed cleanly, so its newest blocks may be missed: " +
+        "replay its log on a copy with `qemu-img check -r all`",
+    );
+  }
+  return { disk, problems };
+}
+
+function structAt(region: ByteSource, offset: number, length: number, what: string): Struct {
+  return new Struct(readExactly(region, offset, length, what), what, offset);
+}
+
+function blockOffset(entries: Struct, at: number): number | undefined {
+  const present = (entries.u8(at) & 7) === PAYLOAD_BLOCK_FULLY_PRESENT;
+  return present ? Math.floor(entries.size64(at) / MiB) * MiB : undefined;
+}
+
+function lastBlock(table: ByteSource): number {
+  let last = -Infinity;
+  for (let start = 0; start < table.size; start += MiB) {
+    const entries = new Struct(read(table, start, MiB), "the BAT");
+    for (let at = 0; at < entries.length; at += 8) {
+      last = Math.max(last, blockOffset(entries, at) ?? last);
+    }
+  }
+  return last;
 }
 
 function hasLogEntries(file: ByteSource): boolean {
