@@ -48,6 +48,12 @@ for (
       /zeroed \(at entry 0/,
     ],
     [
+      "made to hide a file",
+      changed((b) => b.fill(9, at(leaf, 0x20), at(leaf, 0x22))),
+      "partial",
+      /belongs to no file/,
+    ],
+    [
       "torn",
       changed((b) => b.fill(9, at(leaf, 1022), at(leaf, 1024))),
       "partial",

@@ -183,3 +183,16 @@ Deno.test("a mutated partition table is read or refused with a cause", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+for (const table of [undefined, "mbr", "gpt"]) {
+  Deno.test(`an image (${table}) that was formatted again is not read through old backups`, async () => {
+    using temp = tempFolder();
+    const start = table === "mbr" ? 2048 * 512 : 0;
+    const path = imageOf(temp, machine(), table, (disk) => {
+      disk.fill(0, start, start + 65536).write("EXFAT   ", start + 3);
+    });
+    const result = await examine(path, { rules });
+    assert.deepEqual([result.findings, rowFor(result, "ntfs")], [[], undefined]);
+    assert.match(rowFor(result, "filesystem").note, /exFAT/);
+  });
+}

@@ -99,17 +99,16 @@ export class ColumnReader {
   #baseOf(view: DataView, start: number, row: number, flags: number): number {
     const { columns } = this;
     const base = view.getUint32(start + 0x20, true) - this.layout.firstEntry;
-    if (base < 0 || base >= columns.rows) return -1;
-    if (base >= this.#rowsSeen) {
+    if (base >= this.#rowsSeen && base < columns.rows) {
       this.early.push(row);
       return -1;
     }
     const belongs = (columns.flags[base] & Flag.FILE) !== 0 &&
       (columns.flags[base] & Flag.IN_USE) === (flags & Flag.IN_USE) &&
       holdsSequence(columns, base, view.getUint16(start + 0x26, true));
-    if (!belongs) return -1;
-    this.extensions.getOrInsert(base, []).push(row);
-    return base;
+    if (belongs) this.extensions.getOrInsert(base, []).push(row);
+    else if (flags & Flag.IN_USE) this.#report("live extension record belongs to no file", row);
+    return belongs ? base : -1;
   }
 
   /** Takes a record's attributes into `row`, and says whether it reached their end. */

@@ -1,7 +1,7 @@
 import { type ByteSource, read, slice } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
-import { isZero } from "../../formats/partitions/signature.ts";
-import { backupBoot, BOOT_SIZE, isNtfsBoot } from "../../formats/ntfs/boot.ts";
+import { FOREIGN_HEAD, foreignVolume, isZero } from "../../formats/partitions/signature.ts";
+import { backupBoot, isNtfsBoot } from "../../formats/ntfs/boot.ts";
 import { serviceRole } from "../../formats/partitions/partition.ts";
 import { type PartitionTable, readPartitionTable } from "../../formats/partitions/table.ts";
 import type { Member, Reading, Source } from "../source.ts";
@@ -40,7 +40,9 @@ export function openDisk({ bytes }: Source): Reading<PartitionTable> {
 }
 
 function holdsNtfs(content: ByteSource): boolean {
-  return attempt(() => isNtfsBoot(read(content, 0, BOOT_SIZE)) || !!backupBoot(content)) ?? false;
+  const head = attempt(() => read(content, 0, FOREIGN_HEAD)) ?? new Uint8Array();
+  // A volume that was formatted again still ends in the old one's backup boot sector.
+  return isNtfsBoot(head) || (!foreignVolume(head) && !!attempt(() => backupBoot(content)));
 }
 
 /** Samples the start, the end and even steps between: reading it all could take hours. */

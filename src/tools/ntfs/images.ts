@@ -16,16 +16,18 @@ import type { EvidenceFile, SourceKind } from "../source.ts";
 
 const SMALLEST_IMAGE = 64 * 1024;
 
-function isImageSized({ size }: EvidenceFile): boolean {
-  return size >= SMALLEST_IMAGE && size % 512 === 0;
-}
-
 /**
- * An image whose start was wiped is known by the backup in its last sector. A file that offers its
- * `head` is costly to open, and is not searched.
+ * An image whose start was wiped is known by the backup in its last sector. One that was formatted
+ * again keeps such a backup too, so a start that makes sense comes first.
  */
-function endsIn(file: EvidenceFile, backup: (bytes: ByteSource) => unknown): boolean {
-  if (!isImageSized(file) || file.head) return false;
+function endsIn(
+  file: EvidenceFile,
+  head: Uint8Array,
+  backup: (bytes: ByteSource) => unknown,
+): boolean {
+  if (file.size < SMALLEST_IMAGE || file.size % 512 !== 0) return false;
+  // A file that offers its head is costly to open.
+  if (file.head || slotsOf(head).length > 0 || foreignVolume(head)) return false;
   const bytes = file.open();
   return !(bytes instanceof Promise) && attempt(() => backup(bytes)) !== undefined;
 }
@@ -35,7 +37,7 @@ export const ntfsVolume: SourceKind<Volume> = {
   class: "mft",
   container: true,
   image: true,
-  recognise: (file, head) => isNtfsBoot(head) || endsIn(file, backupBoot),
+  recognise: (file, head) => isNtfsBoot(head) || endsIn(file, head, backupBoot),
   read: async (source, context) => (await import("./volume.ts")).openVolume(source, context),
 };
 
@@ -46,7 +48,7 @@ export const disk: SourceKind<PartitionTable> = {
   image: true,
   recognise: (file, head) =>
     slotsOf(head).length > 0 || SECTOR_SIZES.some((size) => hasMagic(head, GPT_MAGIC, size)) ||
-    endsIn(file, backupGptSectorSize),
+    endsIn(file, head, backupGptSectorSize),
   read: async (source) => (await import("./disk.ts")).openDisk(source),
 };
 
@@ -55,7 +57,7 @@ export const otherVolume: SourceKind<never> = {
   kind: "filesystem",
   class: "filesystem",
   image: true,
-  recognise: (file, head) => isImageSized(file) && foreignVolume(head) !== undefined,
+  recognise: (file, head) => file.size % 512 === 0 && foreignVolume(head) !== undefined,
   read({ bytes }) {
     const known = foreignVolume(read(bytes, 0, FOREIGN_HEAD));
     throw new UnsupportedError(
