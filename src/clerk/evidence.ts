@@ -57,15 +57,24 @@ function companionsOf(path: string): string[] {
   const after = (start: string, name: string): string =>
     name.toLowerCase().startsWith(start) ? name.slice(start.length).toLowerCase() : "";
   const series = [/^\.e\d\d$/, /^\.\d{3,}$/].filter((ending) => ending.test(after(stem, own)));
-  // After E99 come EAA to ZZZ. Short of that, `.txt` and `.log` are notes.
-  if (own.endsWith(".e01") && names.some((name) => after(stem, name) === ".e99")) {
-    series.push(/^\.[e-z][a-z]{2}$/);
-  }
+  const lettered = letteredSegments(new Set(names.map((name) => after(stem, name))));
   const belongs = (name: string): boolean =>
     /^(\.log[12]?|-wal)$/.test(after(own, name)) ||
-    series.some((ending) => ending.test(after(stem, name)));
+    series.some((ending) => ending.test(after(stem, name))) ||
+    (own.endsWith(".e01") && lettered.has(after(stem, name)));
   return names.filter(belongs).map((name) => join(dirname(path), name))
     .filter((other) => other !== path).sort();
+}
+
+/** After E99 come EAA to ZZZ. Only an unbroken run of them counts, or `.txt` and `.key` would. */
+function letteredSegments(endings: Set<string>): Set<string> {
+  const run = new Set<string>();
+  for (let n = 0; endings.has(".e99"); n++) {
+    const letters = [4 + n / 676, n / 26 % 26, n % 26].map((at) => String.fromCharCode(0x61 + at));
+    if (!endings.has(`.${letters.join("")}`)) break;
+    run.add(`.${letters.join("")}`);
+  }
+  return run;
 }
 
 function namesBeside(path: string): string[] {

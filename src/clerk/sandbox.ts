@@ -37,10 +37,19 @@ const AGENT = join(SOURCE, "agent", "main.ts");
 /** Libraries that open files of their own package. */
 const SELF_READING = ["@virustotal/yara-x"];
 
-export function startSandbox(plan: SandboxPlan, entry: string = AGENT): Sandbox {
+/** What is started, and in what. */
+export interface Launch {
+  entry: string;
+  bubblewrap: string | undefined;
+}
+
+export function startSandbox(
+  plan: SandboxPlan,
+  launch: Launch = { entry: AGENT, bubblewrap: findBubblewrap() },
+): Sandbox {
   const home = makeHome(plan.evidence.path);
   try {
-    const started = spawn(plan, entry, home);
+    const started = spawn(plan, launch, home);
     const discard = (): void => {
       killTree(started);
       Deno.removeSync(home, { recursive: true });
@@ -64,7 +73,8 @@ export function startSandbox(plan: SandboxPlan, entry: string = AGENT): Sandbox 
 
 type Started = Omit<Sandbox, "complaint" | "destroy">;
 
-function spawn({ evidence, inputs, secrets }: SandboxPlan, entry: string, home: string): Started {
+function spawn(plan: SandboxPlan, { entry, bubblewrap }: Launch, home: string): Started {
+  const { evidence, inputs, secrets } = plan;
   const scratch = join(home, "scratch");
   const config = join(home, "deno.json");
   const cache = agentCache(join(home, "cache"));
@@ -87,7 +97,6 @@ function spawn({ evidence, inputs, secrets }: SandboxPlan, entry: string, home: 
 
   const deno = Deno.realPathSync(Deno.execPath());
   const flags = ["--quiet", "--no-prompt", "--cached-only", "--config", config, "-P=agent"];
-  const bubblewrap = findBubblewrap();
   const wrapper = !bubblewrap ? [] : [
     bubblewrap,
     ...bubblewrapArguments({

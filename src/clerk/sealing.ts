@@ -38,21 +38,29 @@ interface Open {
   addFiles?: AddFiles;
 }
 
-/** Seals the findings or, where they cannot be written, a run that says so. */
-export function sealRun(open: Open, conclusion: Conclusion): SealedRun {
+/** Seals as much as can be written: everything, or all but the added files, or only why not. */
+export function sealRun(open: Open, concluded: Conclusion): SealedRun {
   const { folder } = open;
+  const conclusion = wellFormed(concluded);
   folder.release();
   const rewindAudit = folder.audit.mark();
   const before = new Set(folder.hashes.keys());
-  try {
-    return write(open, wellFormed(conclusion));
-  } catch (error) {
+  const retry = (error: unknown, what: string, less: Partial<Conclusion> = {}): SealedRun => {
     rewindAudit();
     for (const name of new Set(folder.hashes.keys()).difference(before)) folder.remove(name);
-    const reason = `The findings could not be written: ${causeOf(error)}.`;
+    const reason = `${what} could not be written: ${causeOf(error)}.`;
     const unfinished = [...conclusion.unfinished, reason];
-    const bare = { ...conclusion, drafts: [], coverage: [], unfinished };
-    return attempt(`seal ${folder.path}`, () => write({ ...open, addFiles: undefined }, bare));
+    return write({ ...open, addFiles: undefined }, { ...conclusion, ...less, unfinished });
+  };
+  try {
+    return write(open, conclusion);
+  } catch (error) {
+    try {
+      return retry(error, "Part of the run");
+    } catch (again) {
+      const nothing = { drafts: [], coverage: [] };
+      return attempt(`seal ${folder.path}`, () => retry(again, "The findings", nothing));
+    }
   } finally {
     folder.audit.close();
   }
