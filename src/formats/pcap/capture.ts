@@ -1,5 +1,5 @@
-import { Buffer } from "node:buffer";
 import { Damage } from "../damage.ts";
+import { detached } from "../detached.ts";
 import { type Flow, FlowTable } from "./flows.ts";
 import { Frame, type Layers, layersOf } from "./frame.ts";
 
@@ -171,10 +171,10 @@ export class Capture {
     return this.#keep(text.toLowerCase());
   }
 
-  /** One copy of each text. A mere slice would keep alive the whole buffer that it was cut from. */
+  /** One copy of each text, however many frames hold it. */
   #keep(text: string): string {
     let copy = this.#texts.get(text);
-    if (copy === undefined) this.#texts.set(copy = Buffer.from(text).toString(), copy);
+    if (copy === undefined) this.#texts.set(copy = detached(text), copy);
     return copy;
   }
 }

@@ -46,7 +46,7 @@ export const beaconing: Rule = defineRule<ConversationLead>({
   describe: ({ talk }, settled) => ({
     title: `${talk.client} contacted ${endpointOf(talk)} ${talk.contacts} times, ` +
       `about every ${Math.round(talk.interval_seconds!)} s`,
-    severity: isEstablished(settled) ? "high" : talk.reach === "public" ? "medium" : "low",
+    severity: isEstablished(settled) ? "high" : talk.reach === "private" ? "low" : "medium",
     time: talk.time,
     subject: subjectOf(talk, settled),
     details: {
@@ -63,6 +63,6 @@ function keepsTime({ contacts, jitter }: Conversation): boolean {
 
 /** Inside a network, file, print and directory services are polled all day. */
 function couldCarryOrders({ reach, protocol, service }: Conversation): boolean {
-  if (reach !== "private") return reach === "public";
+  if (reach !== "private") return reach !== "special";
   return protocol === "tcp" && (service === null || WEB.includes(service));
 }

@@ -2,7 +2,6 @@ import { conversation } from "../../tools/network/observations.ts";
 import { pcapConversations } from "../../tools/network/tools.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import {
-  type Conversation,
   type ConversationLead,
   endpointOf,
   leadOf,
@@ -47,7 +46,7 @@ export const lopsidedUpload: Rule = defineRule<ConversationLead>({
       ? [pcapConversations.call({ host: scope.host, min_bytes_sent: MEGABYTE })]
       : [],
   raise: (facts) =>
-    facts.of(conversation).filter(leavesNetwork)
+    facts.of(conversation).filter(({ reach }) => reach === "public" || reach === "proxy")
       .filter((talk) => talk.bytes_sent >= LOPSIDED * talk.bytes_received).map(leadOf),
   checks: [
     bothDirections,
@@ -67,9 +66,3 @@ export const lopsidedUpload: Rule = defineRule<ConversationLead>({
     details: { bytes_sent: talk.bytes_sent, bytes_received: talk.bytes_received },
   }),
 });
-
-/** A proxy has a private address, and is asked for a name that DNS did not give it. */
-function leavesNetwork({ reach, dns, destination, addresses }: Conversation): boolean {
-  const proxied = reach === "private" && dns !== "name" && !addresses.includes(destination);
-  return reach === "public" || proxied;
-}

@@ -6,6 +6,8 @@ import { openFile } from "../../evidence/file.ts";
 
 export interface Allowed {
   product: string;
+  /** What cannot be done without it. */
+  use: string;
   /** The file names that it ships under, where that is not only its own name. */
   shippedAs?: string[];
   /** The argument that makes it print its version. */
@@ -15,10 +17,16 @@ export interface Allowed {
 
 const SLEUTH_KIT = {
   product: "The Sleuth Kit",
+  use: "file systems other than NTFS",
   versionFlag: "-V",
   install: "apt install sleuthkit",
 };
-const PLASO = { product: "plaso", versionFlag: "-V", install: "pipx install plaso" };
+const PLASO = {
+  product: "plaso",
+  use: "super timelines",
+  versionFlag: "-V",
+  install: "pipx install plaso",
+};
 
 const LISTED = {
   fsstat: SLEUTH_KIT,
@@ -27,25 +35,52 @@ const LISTED = {
   icat: SLEUTH_KIT,
   vol: {
     product: "Volatility 3",
+    use: "memory images",
     shippedAs: ["vol", "vol3", "vol.py"],
     versionFlag: "-h",
     install: "pipx install volatility3",
   },
   log2timeline: { ...PLASO, shippedAs: ["log2timeline", "log2timeline.py", "plaso-log2timeline"] },
   psort: { ...PLASO, shippedAs: ["psort", "psort.py", "plaso-psort"] },
-  tshark: { product: "Wireshark", versionFlag: "-v", install: "apt install tshark" },
+  tshark: {
+    product: "Wireshark",
+    use: "packet captures",
+    versionFlag: "-v",
+    install: "apt install tshark",
+  },
   regripper: {
     product: "RegRipper",
+    use: "registry_analyze",
     shippedAs: ["regripper", "rip.pl"],
     versionFlag: "-h",
     install: "apt install regripper",
   },
-  esedbexport: { product: "libesedb", versionFlag: "-V", install: "apt install libesedb-utils" },
-  file: { product: "file", versionFlag: "-v", install: "apt install file" },
-  strings: { product: "GNU Binutils", versionFlag: "-v", install: "apt install binutils" },
-  foremost: { product: "foremost", versionFlag: "-V", install: "apt install foremost" },
+  esedbexport: {
+    product: "libesedb",
+    use: "ESE databases",
+    versionFlag: "-V",
+    install: "apt install libesedb-utils",
+  },
+  file: { product: "file", use: "file_type", versionFlag: "-v", install: "apt install file" },
+  strings: {
+    product: "GNU Binutils",
+    use: "extract_strings, extract_iocs",
+    versionFlag: "-v",
+    install: "apt install binutils",
+  },
+  foremost: {
+    product: "foremost",
+    use: "carving",
+    versionFlag: "-V",
+    install: "apt install foremost",
+  },
   // Deno lets a process with a list of programs signal its own child, and not that child's children.
-  kill: { product: "procps", versionFlag: "-V", install: "apt install procps" },
+  kill: {
+    product: "procps",
+    use: "ending a binary's children",
+    versionFlag: "-V",
+    install: "apt install procps",
+  },
 };
 
 /** A key of `job.binaries`. */

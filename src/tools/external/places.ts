@@ -2,6 +2,7 @@ import { mkdirSync, writeSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { sha256 } from "../../crypto/digest.ts";
+import type { ByteSource } from "../../evidence/byte_source.ts";
 import { CHUNK_SIZE, scan } from "../../evidence/scan.ts";
 import { bufferOf } from "../../formats/bytes.ts";
 import { baseName } from "../../formats/text.ts";
@@ -17,14 +18,14 @@ const MAX_HASHED = 256 * 1024 * 1024;
 export async function onDisk(context: Context, file: EvidenceFile): Promise<Place> {
   const path = file.diskPath ??
     await remembered(context, `copy ${file.id}`, () => copyToScratch(context, file));
-  return { path, shown: file.id, identity: () => identityOf(context, file) };
+  const identity = async (): Promise<string> => identityOf(context, file.id, await file.open());
+  return { path, shown: file.id, identity };
 }
 
 /** Equal for files with equal content. */
-export async function identityOf(context: Context, file: EvidenceFile): Promise<string> {
-  if (file.size > MAX_HASHED) return `id ${file.id}`;
-  const hash = async (): Promise<string> => scan(await file.open(), undefined, context);
-  return await remembered(context, `hash ${file.id}`, hash);
+export async function identityOf(context: Context, id: string, bytes: ByteSource): Promise<string> {
+  if (bytes.size > MAX_HASHED) return `id ${id}`;
+  return await remembered(context, `hash ${id}`, () => scan(bytes, undefined, context));
 }
 
 /** A path in scratch for a binary to write to. Its folder exists, and is the same for equal `key`s. */

@@ -93,13 +93,12 @@ function endTree(child: Deno.ChildProcess, kill?: string): void {
 /** The version that a program gives itself, or nothing if it does not start. */
 export async function versionOf(
   job: Pick<Job, "scratch" | "binaries">,
-  path: string,
-  flag: string,
+  [path, ...args]: string[],
 ): Promise<string | undefined> {
   let stdout = "";
   const ending = await launch(job, {
     path,
-    args: [flag],
+    args,
     signal: AbortSignal.timeout(60_000),
     progress: () => {},
     take: (chunk) => void (stdout ||= new TextDecoder().decode(chunk)),

@@ -163,7 +163,7 @@ function version(context: Context, binary: BinaryName): Promise<string | undefin
   const { product, versionFlag } = ALLOWLIST[binary];
   // A product's programs share a version, so one of them is asked.
   const ask = (): Promise<string | undefined> =>
-    versionOf(context.job, context.job.binaries[binary], versionFlag);
+    versionOf(context.job, [context.job.binaries[binary], versionFlag]);
   return remembered(context, `version ${product}`, ask);
 }
 

@@ -1,4 +1,5 @@
 import { type Reach, reachOf } from "../../formats/indicators/addresses.ts";
+import { isPublicName } from "../../formats/indicators/domains.ts";
 import type { Flow } from "../../formats/pcap/flows.ts";
 import { formatOptionalTime } from "../../formats/time.ts";
 import type { Observed } from "../observation.ts";
@@ -30,6 +31,12 @@ export function conversationsOf(traffic: Traffic): Observed<typeof conversation>
       flow.start,
       ...requests.get(flow)?.map(({ seconds }) => seconds) ?? [],
     ]);
+    const reach = reaches.getOrInsertComputed(first.server, reachOf);
+    const dns = addresses.every((address) => resolutions.gave(address, destination))
+      ? "name"
+      : addresses.some((address) => resolutions.gave(address))
+      ? "address"
+      : "none";
     const cited = flows.slice(0, MAX_CITED)
       .map((flow) => ({ source: sources.get(flow)!, row: flow.frame }));
     return conversation.make("pcap", cited, {
@@ -37,15 +44,11 @@ export function conversationsOf(traffic: Traffic): Observed<typeof conversation>
       client: first.client,
       destination,
       addresses,
-      reach: reaches.getOrInsertComputed(first.server, reachOf),
+      reach: reach === "private" && dns !== "name" && isPublicName(destination) ? "proxy" : reach,
       protocol: first.protocol,
       port: first.serverPort,
       service: flows.find(({ service }) => service)?.service ?? null,
-      dns: addresses.every((address) => resolutions.gave(address, destination))
-        ? "name"
-        : addresses.some((address) => resolutions.gave(address))
-        ? "address"
-        : "none",
+      dns,
       dns_watched_seconds: resolutions.watched(first),
       connections: flows.length,
       opened: total(({ opened }) => opened),

@@ -62,7 +62,8 @@ export interface ConversationFields {
   /** The name that TLS, HTTP or DNS gave the other side, or else its address. */
   destination: string;
   addresses: string[];
-  reach: Reach;
+  /** A private address that was asked for a public name is taken for a proxy. */
+  reach: Reach | "proxy";
   protocol: string;
   port: number | null;
   service: string | null;
