@@ -14,15 +14,16 @@ export const OPERATIONS: readonly string[] = `Noop CompensationLogRecord Initial
 
 export const Op = {
   NOOP: 0,
-  COMPENSATION: 1,
   INITIALIZE: 2,
   DEALLOCATE: 3,
-  CREATE_ATTRIBUTE: 5,
-  DELETE_ATTRIBUTE: 6,
   UPDATE_RESIDENT: 7,
   UPDATE_NONRESIDENT: 8,
   UPDATE_MAPPING: 9,
   SET_SIZES: 11,
+  ADD_TO_ROOT: 12,
+  DELETE_FROM_ROOT: 13,
+  ADD_TO_BLOCK: 14,
+  DELETE_FROM_BLOCK: 15,
   /** Not an operation: a checkpoint, or a record too short to hold one. */
   NONE: -1,
 } as const;
@@ -41,7 +42,6 @@ export const Field = {
   REDO_LENGTH: 6,
   UNDO_OFFSET: 8,
   UNDO_LENGTH: 10,
-  LCNS: 14,
   RECORD_OFFSET: 16,
   ATTRIBUTE_OFFSET: 18,
   CLUSTER_BLOCK_OFFSET: 20,

@@ -1,3 +1,4 @@
 import type { Rule } from "../rule.ts";
+import { timestomp } from "./timestomp.ts";
 
-export const rules: Rule[] = [];
+export const rules: Rule[] = [timestomp];

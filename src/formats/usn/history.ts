@@ -1,0 +1,117 @@
+import {
+  type FileTable,
+  holdsSequence,
+  nameOf,
+  ORPHANS,
+  parentOf,
+  ROOT_ENTRY,
+} from "../ntfs/file_table.ts";
+import type { Reference } from "../ntfs/record.ts";
+import type { Journal } from "./journal.ts";
+import { Reason } from "./record.ts";
+
+/** A file's records from its first open to its last close, as indexes into the journal. */
+export interface Open {
+  records: number[];
+  reasons: number;
+}
+
+const MAX_DEPTH = 255;
+
+/** A journal, file by file. */
+export class History {
+  readonly #previous: Int32Array;
+  readonly #last = new Map<number, number>();
+  readonly #folders = new Map<number, number[]>();
+  #vacated?: Map<string, number[]>;
+
+  constructor(readonly journal: Journal) {
+    this.#previous = new Int32Array(journal.length);
+    for (let index = 0; index < journal.length; index++) {
+      this.#previous[index] = this.#last.get(journal.entry[index]) ?? -1;
+      this.#last.set(journal.entry[index], index);
+    }
+  }
+
+  get entries(): Iterable<number> {
+    return this.#last.keys();
+  }
+
+  /** The records of every file that has held an entry, oldest first. */
+  recordsOf(entry: number): number[] {
+    const records: number[] = [];
+    for (let at = this.#last.get(entry) ?? -1; at >= 0; at = this.#previous[at]) records.push(at);
+    return records.reverse();
+  }
+
+  opens(records: number[]): Open[] {
+    const { reasons, sequence } = this.journal;
+    const opens: Open[] = [];
+    let open: Open | undefined;
+    for (const index of records) {
+      if (!open || sequence[open.records[0]] !== sequence[index]) {
+        opens.push(open = { records: [], reasons: 0 });
+      }
+      open.records.push(index);
+      open.reasons |= reasons[index];
+      if (reasons[index] & Reason.CLOSE) open = undefined;
+    }
+    return opens;
+  }
+
+  /** The records in which another file gave up the name that this record has. */
+  namesakes(index: number): number[] {
+    const { entry, sequence, reasons, length } = this.journal;
+    if (!this.#vacated) {
+      this.#vacated = new Map();
+      for (let at = 0; at < length; at++) {
+        if (reasons[at] & (Reason.FILE_DELETE | Reason.RENAME_OLD_NAME)) {
+          this.#vacated.getOrInsert(this.#place(at), []).push(at);
+        }
+      }
+    }
+    return this.#vacated.get(this.#place(index))
+      ?.filter((at) => entry[at] !== entry[index] || sequence[at] !== sequence[index]) ?? [];
+  }
+
+  /** A record's path as it was then. Folders that the journal never mentions come from `table`. */
+  path(index: number, table?: FileTable): string {
+    if (this.journal.entry[index] === ROOT_ENTRY) return "\\";
+    let path = `\\${this.journal.name(index)}`;
+    let folder = this.#parent(index);
+    for (let depth = 0; folder.entry !== ROOT_ENTRY; depth++) {
+      const link = depth < MAX_DEPTH ? this.#linkAt(folder, index, table) : undefined;
+      if (!link) return `${ORPHANS}${path}`;
+      [path, folder] = [`\\${link.name}${path}`, link.parent];
+    }
+    return path;
+  }
+
+  /** A folder's next record has the name that it had until then, even if that is a rename. */
+  #linkAt(
+    { entry, sequence }: Reference,
+    index: number,
+    table?: FileTable,
+  ): { name: string; parent: Reference } | undefined {
+    const own = this.#folders.getOrInsertComputed(
+      entry * 0x10000 + sequence,
+      () => this.recordsOf(entry).filter((at) => this.journal.sequence[at] === sequence),
+    );
+    const record = own.find((at) => at > index) ?? own.at(-1);
+    if (record !== undefined) {
+      return { name: this.journal.name(record), parent: this.#parent(record) };
+    }
+    const row = table?.rowOf(entry);
+    if (!table || row === undefined || !holdsSequence(table, row, sequence)) return undefined;
+    const parent = parentOf(table, row);
+    return parent && { name: nameOf(table, row)!, parent };
+  }
+
+  #parent(index: number): Reference {
+    return { entry: this.journal.parent[index], sequence: this.journal.parentSequence[index] };
+  }
+
+  #place(index: number): string {
+    return `${this.journal.parent[index]}/${this.journal.name(index).toLowerCase()}`;
+  }
+}

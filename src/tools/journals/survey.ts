@@ -1,0 +1,125 @@
+import { type FileTable, Flag } from "../../formats/ntfs/file_table.ts";
+import { countCompany, findTwins, namesakeOf } from "./company.ts";
+import { type Accounts, journaledSettings } from "./journaled.ts";
+import { loggedSettings } from "./logged.ts";
+import { elapsed, type Setting, SLACK } from "./setting.ts";
+import { type Cause, causeOf, isOdd, isRewrite, onArrival, setsCreated } from "./signs.ts";
+import type { Streams } from "./streams.ts";
+import { staticSettings } from "./unjournaled.ts";
+
+/** The settings of one file that are told as one, the most telling first. */
+export interface Episode {
+  settings: Setting[];
+  cause: Cause | undefined;
+}
+
+const CLOUD_TAG = 0x9000001a;
+const DIRECTORY = 0x10;
+
+/** Every time on a volume that the clock did not set: the unexplained first, worst first. */
+export function survey(streams: Streams): Episode[] {
+  const { files, logged, changes } = streams;
+  const table = files?.table;
+  let settings: Setting[] = [];
+  for (const entry of logged?.lives.entries ?? []) {
+    for (const setting of loggedSettings(streams, logged!, entry)) settings.push(setting);
+  }
+
+  if (table) {
+    const covered = new Set(settings.filter((s) => accountsForDisk(table, s)).map((s) => s.row!));
+    const inLog = new Set(settings.map((setting) => setting.row));
+    const accounts: Accounts[] = [];
+    for (const entry of changes?.history.entries ?? []) {
+      const row = table.rowOf(entry);
+      if (row === undefined || covered.has(row)) continue;
+      const found = journaledSettings(changes!, table, row);
+      if (found) covered.add(row);
+      const first = found?.early ?? found?.late;
+      if (first && (setsCreated(first) || !inLog.has(row))) accounts.push(found!);
+    }
+    findTwins(table, [
+      ...settings,
+      ...accounts.flatMap(({ early, late }) => [early ?? [], late ?? []].flat()),
+    ]);
+    settings = settings.concat(
+      accounts.map((found) => likelier(streams, table, found)),
+      staticSettings(table, covered, changes),
+    );
+  }
+
+  for (const setting of settings) describe(streams, setting);
+  countCompany(streams, settings);
+  return episodes(settings);
+}
+
+function accountsForDisk(table: FileTable, setting: Setting): boolean {
+  return setting.row !== undefined && setsCreated(setting) && !setting.out_of_step &&
+    Math.abs(elapsed(table.times[setting.row * 4], setting.after[0])) <= SLACK;
+}
+
+/** A later open is blamed only when nothing before it can have set the time, or the time is odd. */
+function likelier(streams: Streams, table: FileTable, { early, late }: Accounts): Setting {
+  if (!late) return early!;
+  if (!setsCreated(late)) return late;
+  // A creation time that came with a name is in $FN too, and is no rounder than any other.
+  const forged = late.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
+  if (!forged && namesakeOf(streams, late)) return Object.assign(early ?? late, { namesake: true });
+  return early && !isOdd(late) ? early : late;
+}
+
+function describe(streams: Streams, setting: Setting): void {
+  const { row, record } = setting;
+  const table = streams.files?.table;
+  if (table && row !== undefined) {
+    setting.parent ??= table.links.parent[table.link[row]];
+    setting.folder = (table.flags[row] & Flag.DIRECTORY) !== 0;
+    setting.cloud = (table.reparseTag[row] & 0xffff0fff) >>> 0 === CLOUD_TAG;
+    const deleted = !(table.flags[row] & Flag.IN_USE) && table.recordSize !== null;
+    setting.sequence ??= table.sequence[row] - Number(deleted) || null;
+  } else if (record) {
+    setting.folder = (record.changes.journal.attributes[record.index] & DIRECTORY) !== 0;
+  }
+  const isCopy = onArrival(setting) && !isOdd(setting);
+  const judged = setting.basis === "journal" && setting.open === "bare" && setting.idle! > 5;
+  if (setsCreated(setting) && !isCopy && !judged && ["update", "journal"].includes(setting.basis)) {
+    setting.namesake ||= namesakeOf(streams, setting);
+  }
+}
+
+/** Each explained setting stands alone. The others of a file make one episode. */
+function episodes(settings: Setting[]): Episode[] {
+  const explained: Episode[] = [];
+  const open = new Map<string, Setting[]>();
+  for (const setting of settings) {
+    const cause = causeOf(setting);
+    if (cause) explained.push({ settings: [setting], cause });
+    else open.getOrInsert(`${setting.entry}-${setting.sequence}`, []).push(setting);
+  }
+  const unexplained = [...open.values()].map((own): Episode => {
+    const [first, ...rest] = own.sort((a, b) => weight(b) - weight(a));
+    // What a file arrived with is not part of a later rewrite.
+    const rewrites = rest.filter((setting) => !onArrival(setting) && setting.basis === first.basis);
+    return { settings: [first, ...rewrites], cause: undefined };
+  });
+  unexplained.sort(({ settings: [a] }, { settings: [b] }) =>
+    weight(b) - weight(a) || a.entry - b.entry
+  );
+  return unexplained.concat(explained);
+}
+
+/** How much a setting should worry an examiner. It only orders them. */
+function weight(s: Setting): number {
+  const oneValue = s.after[0] === s.after[1];
+  return [
+    isRewrite(s),
+    s.basis !== "record",
+    setsCreated(s),
+    s.bulk < 10,
+    s.open === "bare",
+    !s.folder,
+    s.after[0] === s.after[2],
+    s.cohort <= 1,
+    oneValue,
+  ]
+    .reduce((sum, sign) => sum * 2 + Number(sign), 0);
+}
