@@ -51,7 +51,7 @@ Deno.test("a log longer than a scan's block is read whole, hashed and cited", as
   assert.deepEqual([log.live, log.problems, log.sha256], [450, [], sha256(bytes)]);
   log.seen.forEach(({ offset, length }, i) => {
     const record = Buffer.from(bytes.subarray(offset, offset + length));
-    assert.ok(record.includes(`C:\\${i}.exe`, 0, "utf16le"));
+    assert.ok(record.includes(Buffer.from(`C:\\${i}.exe`, "utf16le")));
     assert.equal(log.recordAt(offset, false).time, time);
   });
 });

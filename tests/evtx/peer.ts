@@ -50,11 +50,14 @@ export async function assertSameAsPeer(path: string) {
     .output();
   const exact = (_: string, value: Json, context?: { source: string }) =>
     Number.isInteger(value) ? context!.source.replace(/\.0$/, "") : value;
-  const theirs = new TextDecoder().decode(stdout).split("\n").filter(Boolean);
+  const theirs = new TextDecoder().decode(stdout).split("\n").filter(Boolean)
+    .map((line) => JSON.parse(line, exact).Event);
+  const byNumber = new Map(theirs.map((event) => [event.System.EventRecordID, event]));
   let count = 0;
   await readLog(openFile(path), (record) => {
     if (record.recovered) return;
-    const { System, "#attributes": _, ...rest } = JSON.parse(theirs[count++], exact).Event;
+    count++;
+    const { System, "#attributes": _, ...rest } = byNumber.get(record.system("EventRecordID"));
     const system = flatten("System", System, {});
     const ours = Object.fromEntries(Object.keys(system).map((name) => [name, record.system(name)]));
     assert.deepEqual(comparable(ours), comparable(system));

@@ -29,7 +29,7 @@ const FIXED: Record<number, [width: number, render: Render]> = {
   0x0a: [8, (bytes, at) => bytes.readBigUInt64LE(at)],
   0x0b: [4, (bytes, at) => Number(bytes.readFloatLE(at).toPrecision(7))],
   0x0c: [8, (bytes, at) => bytes.readDoubleLE(at)],
-  0x0d: [4, (bytes, at) => bytes.readUInt32LE(at) !== 0],
+  0x0d: [4, (bytes, at) => [false, true][bytes.readInt32LE(at)] ?? bytes.readInt32LE(at)],
   0x0f: [16, (bytes, at) => `{${new Struct(bytes, "GUID").guid(at)}}`],
   0x10: [8, hex64],
   [FILETIME]: [8, (bytes, at) => formatTime(bytes.readBigUInt64LE(at))],

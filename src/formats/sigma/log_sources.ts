@@ -79,6 +79,15 @@ const CATEGORIES = new Map<string, Route[]>(Object.entries({
     { channel: SECURITY, ids: [4688], fields: AUDITED_PROCESS },
     { channel: WINDOWS_PROCESS.channel, fields: PROCESS },
   ],
+  // Not in Sigma's taxonomy: it lets one rule cover both events that record a new service.
+  service_installation: [
+    { channel: "system", ids: [7045], fields: commandIn("ImagePath") },
+    {
+      channel: SECURITY,
+      ids: [4697],
+      fields: commandIn("ImagePath").set("ImagePath", (event) => event.field("ServiceFileName")),
+    },
+  ],
   file_change: sysmon(2),
   network_connection: sysmon(3),
   sysmon_status: sysmon(4, 16),
@@ -204,4 +213,8 @@ export function leadsTo(route: Route, type: EventType): boolean {
   const isLog = type !== WINDOWS_PROCESS && type !== LINUX_PROCESS;
   return (route.channel ? route.channel === channel : isLog) &&
     (route.ids?.includes(type.id) ?? true);
+}
+
+export function categoryRouteOf(type: EventType): Route | undefined {
+  return [...CATEGORIES.values(), LINUX].flat().find((route) => leadsTo(route, type));
 }

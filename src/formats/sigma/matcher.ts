@@ -1,6 +1,6 @@
 import type { EventType, LogEvent } from "../evtx/event.ts";
 import { ALL_VALUES, evaluate, type Expression, type Fields, given } from "./expression.ts";
-import { leadsTo, type Route } from "./log_sources.ts";
+import { categoryRouteOf, leadsTo, type Route } from "./log_sources.ts";
 import { prefilterOf } from "./prefilter.ts";
 import type { Detection } from "./rules.ts";
 
@@ -32,7 +32,6 @@ export function plannerOf(rules: Detection[]): (type: EventType) => Plan | undef
 function planOf(route: Route, all: Detection[], type: EventType): Plan | undefined {
   const known = new Map([
     ["EventID", String(type.id)],
-    ["Channel", type.channel],
     ["Provider_Name", type.provider],
   ]);
   const rules: Detection[] = [];
@@ -56,9 +55,9 @@ function planOf(route: Route, all: Detection[], type: EventType): Plan | undefin
   };
 }
 
-/** The values of an event as a rule for this log source sees them. */
-export function fieldsOf(rule: Detection, event: LogEvent): Fields {
-  const fields = new EventFields(rule.routes.find((route) => leadsTo(route, event.type)) ?? {});
+/** The values of an event, with those that its category of log source adds. */
+export function fieldsOf(event: LogEvent): Fields {
+  const fields = new EventFields(categoryRouteOf(event.type) ?? {});
   fields.moveTo(event);
   return fields;
 }
@@ -111,6 +110,7 @@ class EventFields implements Fields {
     if (name === ALL_VALUES) return (event) => Object.values(event.fields()).join("\n");
     const derive = this.route.fields?.get(name);
     if (derive) return (event) => derive(event, (other) => this.text(other));
+    if (name === "Channel") return (event) => event.field(name) ?? event.type.channel;
     const system = name === "ComputerName" ? "Computer" : name;
     // Sigma writes Defender's "Threat Name" as ThreatName.
     const spaced = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");

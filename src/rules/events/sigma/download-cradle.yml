@@ -1,0 +1,73 @@
+title: PowerShell was told to download code and run it
+name: cradle
+level: medium
+tags: [attack.t1105, attack.t1059.001]
+logsource: { product: windows, category: process_creation }
+detection:
+  shell:
+    - Image|endswith: ['\powershell.exe', '\pwsh.exe']
+    - OriginalFileName: [PowerShell.EXE, pwsh.dll]
+  fetches:
+    PlainCommand|contains:
+      [DownloadString, DownloadData, DownloadFile, Invoke-WebRequest, Invoke-RestMethod, "iwr ", "irm ", XMLHTTP, Start-BitsTransfer]
+  runs:
+    PlainCommand|re|i: '\b(iex|invoke-expression|start-process)\b|(scriptblock\]::create|assembly\]::load)\('
+  condition: shell and fetches and runs
+---
+# Installers publish cradles too, but they neither hide them nor start them from a document.
+title: PowerShell was told, covertly, to download code and run it from memory
+name: covert-cradle
+level: high
+tags: [attack.t1105, attack.t1059.001]
+logsource: { product: windows, category: process_creation }
+detection:
+  shell:
+    - Image|endswith: ['\powershell.exe', '\pwsh.exe']
+    - OriginalFileName: [PowerShell.EXE, pwsh.dll]
+  fetches:
+    PlainCommand|contains:
+      [DownloadString, DownloadData, Invoke-WebRequest, Invoke-RestMethod, "iwr ", "irm ", XMLHTTP]
+  runs:
+    PlainCommand|re|i: '\b(iex|invoke-expression)\b|(scriptblock\]::create|assembly\]::load)\('
+  encoded: { EncodedCommand|exists: true }
+  hidden: { CommandLine|re|i: '\s[-/]w[a-z]* +(h[a-z]*|1)\b' }
+  unnamed_server: { PlainCommand|re|i: 'https?://\d+\.\d+\.\d+\.\d+' }
+  plain_http: { PlainCommand|contains: "http://" }
+  from_document:
+    ParentImage|endswith:
+      ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\onenote.exe', '\mshta.exe', '\w3wp.exe']
+  condition: >
+    shell and fetches and runs and
+    (from_document or encoded and hidden or (encoded or hidden) and (unnamed_server or plain_http))
+---
+title: A PowerShell script downloaded code and ran it
+name: script-cradle
+level: medium
+tags: [attack.t1105, attack.t1059.001]
+logsource: { product: windows, category: ps_script }
+detection:
+  runs: { PlainCommand|contains: [iex, Invoke-Expression] }
+  in_one_statement:
+    PlainCommand|re|i:
+      - '(?m)^[^#\n]*\b(iex|invoke-expression)\b[^;\n]*\b(downloadstring|invoke-webrequest|invoke-restmethod|iwr|irm)\b'
+      - '(?m)^[^#\n]*\b(downloadstring|invoke-webrequest|invoke-restmethod|iwr|irm)\b[^;\n]*\| *(iex|invoke-expression)\b'
+  condition: runs and in_one_statement
+---
+title: A Windows utility was told to fetch from the web
+name: utility-download
+level: medium
+tags: [attack.t1105, attack.t1218]
+logsource: { product: windows, category: process_creation }
+detection:
+  url: { PlainCommand|contains: ["http://", "https://", "ftp://"] }
+  by_certutil:
+    Image|endswith: '\certutil.exe'
+    PlainCommand|contains: [urlcache, verifyctl]
+  by_bitsadmin:
+    Image|endswith: '\bitsadmin.exe'
+    PlainCommand|contains: [transfer, addfile]
+  by_script_host: { Image|endswith: ['\mshta.exe', '\regsvr32.exe'] }
+  by_rundll32:
+    Image|endswith: '\rundll32.exe'
+    PlainCommand|contains: "javascript:"
+  condition: url and 1 of by_*
