@@ -26,7 +26,8 @@ const SAME_START = 15;
 const DAY = 86_400;
 const SHELLS = /\\(cmd|powershell|pwsh|wscript|cscript)\.exe$/;
 const SCHEDULERS = /\\windows\\system32\\(svchost|taskeng|services|msiexec|gpscript)\.exe$/;
-const EXPOSED = /\\(winword|excel|powerpnt|outlook|onenote|acrord32|acrobat|chrome|msedge|firefox)\.exe$/;
+const EXPOSED =
+  /\\(winword|excel|powerpnt|outlook|onenote|acrord32|acrobat|chrome|msedge|firefox)\.exe$/;
 
 /** The times from `before` seconds before a match to `after` seconds after it. */
 function around({ time }: Match, before: number, after: number): { from: string; to: string } {
@@ -100,7 +101,8 @@ export const imagePrepared: MatchCheck = {
     dated(leads).map(({ time }) => listEvents.call({ host, event_ids: [4608, 6009], from: time! })),
   settle({ first }, facts) {
     if (dated([{ first }]).length === 0) return untestable("The event has no usable time.", first);
-    const name = (computer: string | null): string | undefined => computer?.split(".")[0].toLowerCase();
+    const name = (computer: string | null): string | undefined =>
+      computer?.split(".")[0].toLowerCase();
     const starts = facts.of(logEvent)
       .filter((start) => start.class === first.class && start.time! > first.time!)
       .sort((a, b) => secondsOf(a.time) - secondsOf(b.time));
@@ -108,9 +110,14 @@ export const imagePrepared: MatchCheck = {
     const early = [...new Map(starts.map((start) => [start.record, start])).values()].slice(0, 2);
     const renamed = early.find((start) => name(start.computer) !== name(first.computer));
     const isGone = renamed &&
-      !starts.some((start) => start.time! > renamed.time! && name(start.computer) === name(first.computer));
+      !starts.some((start) =>
+        start.time! > renamed.time! && name(start.computer) === name(first.computer)
+      );
     if (isGone && first.citations[0].source === renamed.citations[0].source) {
-      return holds(`${first.computer} next started as ${renamed.computer}, as an image does.`, renamed);
+      return holds(
+        `${first.computer} next started as ${renamed.computer}, as an image does.`,
+        renamed,
+      );
     }
     return refuted(`${first.computer} did not take a new name afterwards.`, ...early.slice(0, 1));
   },
@@ -135,9 +142,12 @@ export const sharedAddress: MatchCheck = {
     const earlier = facts.of(logEvent).filter(({ time, fields }) =>
       time! < first.time! && fields.IpAddress?.replace(/^::ffff:/i, "") === addressIn(first)
     );
-    const known = new Map(earlier.map((event) => [event.fields.TargetUserName?.toLowerCase(), event]));
+    const known = new Map(
+      earlier.map((event) => [event.fields.TargetUserName?.toLowerCase(), event]),
+    );
     const regulars = [...known].filter(([user]) => failed.has(user)).map(([, event]) => event);
-    const counts = `${regulars.length} of the ${failed.size} accounts had logged on from it the day before.`;
+    const counts =
+      `${regulars.length} of the ${failed.size} accounts had logged on from it the day before.`;
     if (regulars.length * 2 > failed.size) return holds(counts, ...regulars.slice(0, 5));
     return known.size > 2 ? untestable(counts, earlier[0]) : refuted(counts);
   },
@@ -148,7 +158,8 @@ export const cameFromOutside: MatchCheck = {
   role: "premise",
   question: "Had someone just logged on from another machine?",
   applies: ({ first }) => isAct(first),
-  ask: (leads, { host }) => dated(leads).map((match) => listLogons.call({ host, ...around(match, 120, 2) })),
+  ask: (leads, { host }) =>
+    dated(leads).map((match) => listLogons.call({ host, ...around(match, 120, 2) })),
   settle({ first }, facts) {
     const arrival = facts.of(logon).findLast((one) =>
       one.success && one.logon_type === 3 && one.computer === first.computer &&
@@ -183,7 +194,8 @@ export const addressConnected: MatchCheck = {
     ),
   settle({ first }, facts) {
     const seen = facts.of(connection).find((one) =>
-      one.class !== first.class && one.source_address === addressIn(first) && areNear(one, first, 60)
+      one.class !== first.class && one.source_address === addressIn(first) &&
+      areNear(one, first, 60)
     );
     return seen
       ? holds(`${seen.artifact} has it connecting to port ${seen.destination_port}.`, seen)
@@ -233,11 +245,12 @@ export function programRan(usual?: string): MatchCheck {
     settle({ first }, facts) {
       const program = programOf(first);
       const pid = first.path ? Number(first.fields.NewProcessId ?? first.fields.ProcessId) : NaN;
-      const run = program && facts.of(execution).find((one) =>
-        one.class !== first.class && areNear(one, first, SAME_START) &&
-        isSameProgram(comparablePath(one.path), program) &&
-        (one.pid === undefined || Number.isNaN(pid) || one.pid === pid)
-      );
+      const run = program &&
+        facts.of(execution).find((one) =>
+          one.class !== first.class && areNear(one, first, SAME_START) &&
+          isSameProgram(comparablePath(one.path), program) &&
+          (one.pid === undefined || Number.isNaN(pid) || one.pid === pid)
+        );
       return run
         ? holds(`${run.artifact} has ${run.path} starting at ${run.time}.`, run)
         : untestable("No other artifact records that start.");

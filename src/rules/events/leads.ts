@@ -122,16 +122,29 @@ function subjectOf(match: Match): Record<string, string | undefined> {
       : fields.User ?? fields.TargetUserName ?? fields.SubjectUserName,
     address: addressIn(match) ?? fields.Workstation,
   };
-  return Object.fromEntries(Object.entries(subject).filter(([, value]) => value && value !== "-")) as Record<string, string>;
+  return Object.fromEntries(
+    Object.entries(subject).filter(([, value]) => value && value !== "-"),
+  ) as Record<string, string>;
 }
 
 export function describeMatches({ first, matches }: MatchLead): Description {
   const subject = subjectOf(first);
-  const about = subject.service ?? subject.address ?? (first.values ? subject.user : baseName(subject.path ?? ""));
+  const about = subject.service ?? subject.address ??
+    (first.values ? subject.user : baseName(subject.path ?? ""));
   const members = matches.slice(0, MAX_MEMBERS).map((match) => {
     const { rule, time, channel, event_id, record, count, recovered, decoded } = match;
     const shown = decoded?.slice(0, MAX_SHOWN);
-    return { rule, time, channel, event_id, record, count, recovered, ...subjectOf(match), decoded: shown };
+    return {
+      rule,
+      time,
+      channel,
+      event_id,
+      record,
+      count,
+      recovered,
+      ...subjectOf(match),
+      decoded: shown,
+    };
   });
   return {
     title: about ? `${first.title} (${about})` : first.title,

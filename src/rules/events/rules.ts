@@ -4,7 +4,14 @@ import type { Scope } from "../../tools/scope.ts";
 import type { Call } from "../../tools/tool.ts";
 import { defineRule, type Rule, untestable } from "../rule.ts";
 import * as check from "./checks.ts";
-import { addressIn, describeMatches, leadOf, leadsOf, type Match, type MatchLead } from "./leads.ts";
+import {
+  addressIn,
+  describeMatches,
+  leadOf,
+  leadsOf,
+  type Match,
+  type MatchLead,
+} from "./leads.ts";
 
 function survey(host: Scope, rules: string): Call[] {
   const hasEvents = host.providing(logEvent).length > 0 || host.has("memory");
@@ -69,7 +76,12 @@ export const rules: Rule[] = [
     check.programRan("wevtutil.exe"),
   ]),
   bundled("discovery-burst", ["T1082"], [check.startedByAgent()]),
-  bundled("password-spraying", ["T1110.003"], [check.sharedAddress, check.addressConnected], addressIn),
+  bundled(
+    "password-spraying",
+    ["T1110.003"],
+    [check.sharedAddress, check.addressConnected],
+    addressIn,
+  ),
   bundled("kerberos-misuse", ["T1558"], COMMAND, addressIn),
   bundled("ntlm-misuse", ["T1550.002"], [], addressIn),
   bundled("lateral-movement", ["T1021"], [

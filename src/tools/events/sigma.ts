@@ -15,11 +15,12 @@ export interface Sigma {
   planFor(type: EventType): Plan | undefined;
 }
 
+let bundledRules: Promise<RuleSet> | undefined;
 const loaded = new WeakMap<Job, Promise<Sigma>>();
 
 export function sigmaOf(job: Job): Promise<Sigma> {
   return loaded.getOrInsertComputed(job, async () => {
-    const bundled = await rulesIn([BUNDLED]);
+    const bundled = await (bundledRules ??= rulesIn([BUNDLED]));
     const user = await rulesIn(job.inputs.sigma);
     return { bundled, user, planFor: plannerOf([...bundled.detections, ...user.detections]) };
   });

@@ -37,8 +37,23 @@ detection:
   command: { PlainCommand|contains: ["sekurlsa::", "lsadump::", "Invoke-Mimikatz -"] }
   # Searching for such a command, or writing about it, is not running it.
   mention:
-    - Image|endswith: ['\findstr.exe', '\find.exe', '\grep.exe', '\rg.exe', '\git.exe', '\notepad.exe']
-    - PlainCommand|contains: [findstr, Select-String, "grep ", "echo ", " -match ", " -like ", "search?"]
+    - Image|endswith: [
+        '\findstr.exe',
+        '\find.exe',
+        '\grep.exe',
+        '\rg.exe',
+        '\git.exe',
+        '\notepad.exe',
+      ]
+    - PlainCommand|contains: [
+        findstr,
+        Select-String,
+        "grep ",
+        "echo ",
+        " -match ",
+        " -like ",
+        "search?",
+      ]
   condition: command and not mention
 ---
 title: reg.exe was told to copy a hive that holds password hashes or secrets
@@ -92,7 +107,13 @@ detection:
     GrantedAccess: [0x1010, 0x1038, 0x1438, 0x143a, 0x1fffff]
   installed:
     SourceImage|contains:
-      [':\Windows\System32\', ':\Windows\SysWOW64\', ':\Windows\Sysmon', ':\Program Files', ':\ProgramData\Microsoft\Windows Defender\']
+      [
+        ':\Windows\System32\',
+        ':\Windows\SysWOW64\',
+        ':\Windows\Sysmon',
+        ':\Program Files',
+        ':\ProgramData\Microsoft\Windows Defender\',
+      ]
   condition: read and not installed
 ---
 title: An account that is no domain controller asked to replicate directory secrets

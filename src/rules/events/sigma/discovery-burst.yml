@@ -21,7 +21,15 @@ detection:
       - '\klist.exe'
   net:
     Image|endswith: '\net.exe'
-    CommandLine|contains: [" user", " group", " localgroup", " view", " share", " session", " accounts"]
+    CommandLine|contains: [
+      " user",
+      " group",
+      " localgroup",
+      " view",
+      " share",
+      " session",
+      " accounts",
+    ]
   condition: survey or net
 ---
 title: One account ran many different survey commands within minutes

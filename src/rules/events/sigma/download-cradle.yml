@@ -9,7 +9,17 @@ detection:
     - OriginalFileName: [PowerShell.EXE, pwsh.dll]
   fetches:
     PlainCommand|contains:
-      [DownloadString, DownloadData, DownloadFile, Invoke-WebRequest, Invoke-RestMethod, "iwr ", "irm ", XMLHTTP, Start-BitsTransfer]
+      [
+        DownloadString,
+        DownloadData,
+        DownloadFile,
+        Invoke-WebRequest,
+        Invoke-RestMethod,
+        "iwr ",
+        "irm ",
+        XMLHTTP,
+        Start-BitsTransfer,
+      ]
   runs:
     PlainCommand|re|i: '\b(iex|invoke-expression|start-process)\b|(scriptblock\]::create|assembly\]::load)\('
   condition: shell and fetches and runs
@@ -35,7 +45,15 @@ detection:
   plain_http: { PlainCommand|contains: "http://" }
   from_document:
     ParentImage|endswith:
-      ['\winword.exe', '\excel.exe', '\powerpnt.exe', '\outlook.exe', '\onenote.exe', '\mshta.exe', '\w3wp.exe']
+      [
+        '\winword.exe',
+        '\excel.exe',
+        '\powerpnt.exe',
+        '\outlook.exe',
+        '\onenote.exe',
+        '\mshta.exe',
+        '\w3wp.exe',
+      ]
   condition: >
     shell and fetches and runs and
     (from_document or encoded and hidden or (encoded or hidden) and (unnamed_server or plain_http))

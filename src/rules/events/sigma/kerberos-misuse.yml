@@ -37,5 +37,13 @@ logsource: { product: windows, category: process_creation }
 detection:
   command:
     PlainCommand|contains:
-      ["kerberos::golden", "kerberos::ptt", " asktgt /", " ptt /ticket:", " kerberoast /", " asreproast /", Invoke-Kerberoast]
+      [
+        "kerberos::golden",
+        "kerberos::ptt",
+        " asktgt /",
+        " ptt /ticket:",
+        " kerberoast /",
+        " asreproast /",
+        Invoke-Kerberoast,
+      ]
   condition: command

@@ -35,7 +35,11 @@ logsource: { product: windows, category: process_creation }
 detection:
   shell:
     ParentImage|endswith: '\WmiPrvSE.exe'
-    CommandLine|contains: ['> \\\\127.0.0.1\ADMIN$\', '> \\\\127.0.0.1\C$\', '> \\\\localhost\ADMIN$\']
+    CommandLine|contains: [
+      '> \\\\127.0.0.1\ADMIN$\',
+      '> \\\\127.0.0.1\C$\',
+      '> \\\\localhost\ADMIN$\',
+    ]
   condition: shell
 ---
 title: A shell was started through remote management
@@ -74,7 +78,16 @@ detection:
   desktop: { EventID: 4624, LogonType: 10, IpAddress|contains: [".", ":"] }
   inside:
     IpAddress|cidr:
-      [10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, 100.64.0.0/10, 169.254.0.0/16, 0.0.0.0/32, "fc00::/7", "fe80::/10"]
+      [
+        10.0.0.0/8,
+        172.16.0.0/12,
+        192.168.0.0/16,
+        100.64.0.0/10,
+        169.254.0.0/16,
+        0.0.0.0/32,
+        "fc00::/7",
+        "fe80::/10",
+      ]
   condition: desktop and not inside
 ---
 title: Credentials were given for another machine

@@ -46,8 +46,15 @@ detection:
     - Image|endswith: ['\powershell.exe', '\pwsh.exe']
     - OriginalFileName: [PowerShell.EXE, pwsh.dll]
   revealed:
-    PlainCommand|contains: &words
-      [iex, Invoke-Expression, DownloadString, DownloadFile, WebClient, New-Object, AmsiUtils]
+    PlainCommand|contains: &words [
+      iex,
+      Invoke-Expression,
+      DownloadString,
+      DownloadFile,
+      WebClient,
+      New-Object,
+      AmsiUtils,
+    ]
   open: { CommandLine|contains: *words }
   decodes: { PlainCommand|contains: [FromBase64String, "-bxor"] }
   runs: { PlainCommand|contains: [iex, Invoke-Expression, "]::Create(", "]::Load("] }
@@ -61,8 +68,14 @@ tags: [attack.t1059.001, attack.t1027.010]
 logsource: { product: windows, category: ps_script }
 detection:
   revealed:
-    PlainCommand|contains: &words
-      [Invoke-Expression, DownloadString, DownloadFile, Net.WebClient, AmsiUtils, "'iex'"]
+    PlainCommand|contains: &words [
+      Invoke-Expression,
+      DownloadString,
+      DownloadFile,
+      Net.WebClient,
+      AmsiUtils,
+      "'iex'",
+    ]
   open: { ScriptBlockText|contains: *words }
   decodes: { ScriptBlockText|contains: FromBase64String }
   # On one line, since long and honest scripts do both somewhere.

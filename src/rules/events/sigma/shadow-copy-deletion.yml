@@ -39,5 +39,7 @@ tags: [attack.t1490]
 logsource: { product: windows, category: ps_script }
 detection:
   named: { PlainCommand|contains: Win32_ShadowCopy }
-  deletes: { PlainCommand|re|i: 'win32_shadowcopy *\|.*(\.delete\(|remove-(wmiobject|ciminstance))' }
+  deletes: {
+    PlainCommand|re|i: 'win32_shadowcopy *\|.*(\.delete\(|remove-(wmiobject|ciminstance))',
+  }
   condition: named and deletes
