@@ -45,11 +45,15 @@ export function writeHive(fileName: string, keys: KeySpec[]): Uint8Array {
   }
 
   function addBigData(bytes: Uint8Array): number {
+    // Some readers want the record before its segments, as Windows has it.
+    const offset = add(Buffer.alloc(8));
+    const cell = cells.at(-1)!;
     const segments = Array.from(
       { length: Math.ceil(bytes.length / SEGMENT) },
       (_, i) => add(struct(SEGMENT, { 0: bytes.subarray(i * SEGMENT, (i + 1) * SEGMENT) })),
     );
-    return add(bytesOf("db", u16(segments.length), add(bytesOf(...segments))));
+    cell.set(bytesOf("db", u16(segments.length), add(bytesOf(...segments))), 4);
+    return offset;
   }
 
   function addKey(key: Node, parent?: number): number {

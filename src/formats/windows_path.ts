@@ -4,6 +4,7 @@ const PROGRAMS_X86 = "\\program files (x86)";
 const PROFILE = "\\users\\%username%";
 const LOCAL = `${PROFILE}\\appdata\\local`;
 const ROAMING = `${PROFILE}\\appdata\\roaming`;
+const PINNED = "\\microsoft\\internet explorer\\quick launch\\user pinned";
 const START_MENU = "\\microsoft\\windows\\start menu\\programs";
 
 /** Where a path's first part leads on a default 64-bit install. GUIDs are KNOWNFOLDERIDs. */
@@ -43,6 +44,7 @@ const FOLDERS = new Map<string, string>(Object.entries({
   "{62ab5d82-fdc1-4dc3-a9dd-070d1d495d97}": "\\programdata",
   "{0139d44e-6afe-49f2-8690-3dafcae6ffb8}": `\\programdata${START_MENU}`,
   "{a77f5d77-2e2b-44c3-a6a2-aba601054a51}": `${ROAMING}${START_MENU}`,
+  "{9e3995ab-1f9c-4f13-b827-48b24b6c7174}": `${ROAMING}${PINNED}`,
   "{5e6c858f-0e22-4760-9afe-ea3317b67173}": PROFILE,
   "{b4bfcc3a-db2c-424c-b029-7fe99a87c641}": `${PROFILE}\\desktop`,
   "{fdd39ad0-238f-46af-adb4-6c85480369c7}": `${PROFILE}\\documents`,

@@ -240,3 +240,15 @@ testWith(
     ) assert.match(peer(temp, "regripper", "-r", hive, "-p", plugin), said);
   },
 );
+
+testWith(
+  ["corpus"],
+  "the launches that Windows seeds a profile with are not executions",
+  async () => {
+    const hive = artifact("registry/win7");
+    const names = ["SnippingTool.exe", "cmd.exe"];
+    const types = async (tool) => (await list(hive, tool, { names })).map(({ type }) => type);
+    assert.deepEqual(await types("list_userassist"), ["execution", "seeded-launch"]);
+    assert.deepEqual(await types("list_executions"), ["execution"]);
+  },
+);

@@ -6,6 +6,7 @@ import { parseAutomatic } from "../../src/formats/jumplist/automatic.ts";
 import { streamsOf } from "../../src/formats/jumplist/compound.ts";
 import { parseCustom } from "../../src/formats/jumplist/custom.ts";
 import { parseLink } from "../../src/formats/lnk/lnk.ts";
+import { callTool } from "../support/agent.ts";
 import { testWith } from "../support/needs.ts";
 import { artifactBytes, factsUnder, folderOf, libyalTime, list, peer } from "./support.ts";
 
@@ -93,4 +94,11 @@ testWith(["lnkinfo"], "lnkinfo reads the links that scenarios write", () => {
   ) {
     assert.match(said, part);
   }
+});
+
+Deno.test("a wiped link fails aloud, and a file that only bears a link's name does not", async () => {
+  const blank = new Uint8Array(100);
+  using temp = folderOf({ "a.lnk": blank, "._a.lnk": blank, "$Recycle.Bin/$I0ABCDE.lnk": blank });
+  const { gaps } = await callTool(temp.path, "list_shortcuts");
+  assert.deepEqual(gaps.map(({ source, status }) => [source, status]), [["a.lnk", "failed"]]);
 });

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import type { EvidenceFile, Reading, Source } from "../source.ts";
 import { type Artifacts, cite, ownerOf, spanOf } from "./artifacts.ts";
 import { observeHive } from "./hive_keys.ts";
-import { shimcacheFile } from "./traces.ts";
+import { markSeeds, shimcacheFile } from "./traces.ts";
 
 /** A hive is known by keys at its root, whatever its file is called. */
 const HIVES = Object.entries({
@@ -42,7 +42,7 @@ export async function readHive(source: Source, context: Context): Promise<Readin
   const bytes: ByteSource = replayed ? fromBytes(replayed) : source.bytes;
   const hive = { bytes, cited: source.id + (replayed ? "/replayed" : ""), class: classOf(root) };
   const user = ownerOf(source.id) ?? /\\([^\\]+)\\ntuser\.dat$/i.exec(fileName)?.[1];
-  const observations = observeHive(root, { ...hive, user, damage });
+  const observations = markSeeds(observeHive(root, { ...hive, user, damage }));
   return {
     value: { observations, hive },
     records,

@@ -118,13 +118,16 @@ function usb(key: Key, drives: Value[], { cited }: Hive): Observation {
       ?.values.find(({ name }) => name === "" || name === "Data");
   const [installed, arrived, removed] = ["65", "66", "67"].map(property);
   const name = key.value("FriendlyName") ?? key.value("DeviceDesc");
+  const driver = key.value("Service");
   const id = `${key.path.split("\\").slice(-3).join("#")}#`.toLowerCase();
   const drive = drives.find((value) => utf16(bytesOf(value)).toLowerCase().includes(id));
-  const values = [name, installed, arrived, removed, drive]
+  const values = [name, driver, installed, arrived, removed, drive]
     .flatMap((value) => value ? citeValue(cited, value) : []);
   return usbInstance([...cite(cited, key.node), ...values], key.path, {
     // A name from a driver's INF file reads `@usb.inf,%key%;The name`.
     name: name && textOf(name).replace(/^@.*?;/, ""),
+    // Fast drives speak SCSI over USB, and are not listed under USBSTOR.
+    ...driver && /^uaspstor$/i.test(textOf(driver)) && { storage: true },
     drive: drive?.name.slice(-2),
     time: timeOf(arrived),
     first_installed: timeOf(installed),

@@ -7,7 +7,7 @@ import { autorun, execution, fileAccess, presence } from "../host_observations.t
 import type { EvidenceFile, SourceKind } from "../source.ts";
 import { type Artifacts, observe } from "./artifacts.ts";
 import * as layouts from "./layouts.ts";
-import { hostFact, prefetchFile, shortcut, usbDevice } from "./observations.ts";
+import { hostFact, prefetchFile, seededLaunch, shortcut, usbDevice } from "./observations.ts";
 
 type Kind = SourceKind<Artifacts>;
 type Family = Omit<Kind, "recognise" | "read">;
@@ -28,6 +28,8 @@ const HIVES = [
 const HIVE_NAME =
   /(^|\/)(ntuser\.dat|usrclass\.dat|amcache\.hve|system32\/config\/(system|software|sam|security))$/i;
 const TASK_NAME = /(^|\/)windows\/system32\/tasks\/./i;
+/** Files that only bear another's name: macOS and Recycle Bin metadata, and update deltas. */
+const NAMESAKE = /(^|\/)(\._|\$I)[^/]*$|(^|\/)windows\/(winsxs|servicing)\//i;
 const TASK_START = /^\s*(<\?xml[^>]*>\s*)?(<![^>]*>\s*)*<(\w+:)?Task\s[^>]*\/mit\/task/;
 
 const families = {
@@ -40,7 +42,7 @@ const families = {
   registry: {
     kind: "registry",
     class: "registry",
-    provides: [execution, presence, autorun, usbDevice, hostFact],
+    provides: [execution, presence, autorun, seededLaunch, usbDevice, hostFact],
     observe,
   },
   lnk: { kind: "lnk", class: "lnk", provides: [presence, fileAccess, shortcut], observe },
@@ -57,10 +59,10 @@ const amcaches: Family = { ...shimcaches, class: "registry:amcache" };
 const prefetch: Kind = {
   ...families.prefetch,
   names: [".pf"],
-  recognise: ({ name }, head) =>
-    hasMagic(head, "\0\0\0SCCA", 1) || /-[\da-f]{8}\.pf$/i.test(name) ||
+  recognise: (file, head) =>
+    hasMagic(head, "\0\0\0SCCA", 1) || isNamed(file, /-[\da-f]{8}\.pf$/i) ||
     // Superfetch keeps its databases in the same container.
-    (hasMagic(head, "MAM\x04") && !/\.(7?db|ebd|mkd)$/i.test(name)),
+    (hasMagic(head, "MAM\x04") && !/\.(7?db|ebd|mkd)$/i.test(file.name)),
   read: async (source) => (await import("./prefetch.ts")).readPrefetch(source),
 };
 
@@ -68,8 +70,8 @@ export const hive: Kind = {
   ...families.registry,
   names: HIVES.flatMap((name) => ["", ".log", ".log1", ".log2"].map((ending) => name + ending)),
   // A transaction log starts like its hive, but for the file type at byte 28.
-  recognise: ({ name }, head) =>
-    (hasMagic(head, "regf") && hasMagic(head, "\0\0\0\0", 28)) || HIVE_NAME.test(name),
+  recognise: (file, head) =>
+    (hasMagic(head, "regf") && hasMagic(head, "\0\0\0\0", 28)) || isNamed(file, HIVE_NAME),
   read: async (source, context) => (await import("./hive.ts")).readHive(source, context),
 };
 
@@ -82,7 +84,7 @@ const shimcache: Kind = {
 const link: Kind = {
   ...families.lnk,
   names: [".lnk"],
-  recognise: (file, head) => hasMagic(head, LINK_MAGIC) || hasEnding(file, ".lnk"),
+  recognise: (file, head) => hasMagic(head, LINK_MAGIC) || isNamed(file, /\.lnk$/i),
   read: async (source) => (await import("./shortcuts.ts")).readLink(source),
 };
 
@@ -90,7 +92,7 @@ const automaticJumpList: Kind = {
   ...families.jumplist,
   names: [".automaticdestinations-ms"],
   recognise: (file, head) =>
-    hasEnding(file, ".automaticdestinations-ms") ||
+    isNamed(file, /\.automaticDestinations-ms$/i) ||
     (hasMagic(head, "\xd0\xcf\x11\xe0") && bufferOf(head).includes("DestList\0", 0, "utf16le")),
   read: async (source) => (await import("./shortcuts.ts")).readAutomatic(source),
 };
@@ -99,7 +101,7 @@ const customJumpList: Kind = {
   ...families.jumplist,
   names: [".customdestinations-ms"],
   recognise: (file, head) =>
-    hasEnding(file, ".customdestinations-ms") ||
+    isNamed(file, /\.customDestinations-ms$/i) ||
     (hasMagic(head, "\x02\0\0\0") && bufferOf(head).includes(LINK_MAGIC, 0, "latin1")),
   read: async (source) => (await import("./shortcuts.ts")).readCustom(source),
 };
@@ -109,8 +111,8 @@ const task: Kind = {
   class: "task",
   provides: [autorun],
   observe,
-  recognise: ({ id }, head) =>
-    TASK_NAME.test(id) ||
+  recognise: (file, head) =>
+    isNamed(file, TASK_NAME) ||
     TASK_START.test(new TextDecoder(encodingOf(head)).decode(head.subarray(0, 1024))),
   read: async (source) => (await import("./task.ts")).readTask(source),
 };
@@ -133,8 +135,9 @@ function exported(family: Family, layout: Layout, load: () => Promise<Kind["read
   };
 }
 
-function hasEnding({ name }: EvidenceFile, ending: string): boolean {
-  return name.toLowerCase().endsWith(ending);
+/** Whether its name says what a file should be, so that a damaged one fails aloud. */
+function isNamed({ id }: EvidenceFile, name: RegExp): boolean {
+  return name.test(id) && !NAMESAKE.test(id);
 }
 
 const readers = (): Promise<typeof import("./exports.ts")> => import("./exports.ts");

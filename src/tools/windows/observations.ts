@@ -80,12 +80,17 @@ export interface ShortcutFields {
 
 export const shortcut: ObservationType<ShortcutFields> = defineObservation("shortcut");
 
+/** A UserAssist entry that Windows put in a new profile, for a program that nobody ran. */
+export const seededLaunch: ObservationType<shared.ExecutionFields> = defineObservation(
+  "seeded-launch",
+);
+
 export interface UsbDeviceFields {
   /** `Disk&Ven_SanDisk&Prod_Cruzer&Rev_1.20`, or `VID_0781&PID_5530`. */
   device: string;
   /** With `&` as its second character, Windows made it up for a device that has none. */
   serial: string;
-  /** Whether it is listed under `USBSTOR`. */
+  /** Whether it is a drive. */
   storage: boolean;
   name?: string;
   /** The drive letter that it was the last to hold: `E:`. */

@@ -1,11 +1,12 @@
 import type { Cells } from "../../formats/table/layout.ts";
+import { autorun } from "../host_observations.ts";
 import type { Observation } from "../observation.ts";
 import { ownerOf } from "./artifacts.ts";
 import { isRead, observeKey } from "./keys.ts";
 import type { PLASO } from "./layouts.ts";
 import { listOf, numberOf, type Row, timeMeaning } from "./plaso_row.ts";
 import { textValues } from "./text_key.ts";
-import { assistedRun, moderatedRun, shimcacheFile, usbInstance } from "./traces.ts";
+import { assistedRun, markSeeds, moderatedRun, shimcacheFile, usbInstance } from "./traces.ts";
 
 const PREFIX = "windows:registry:";
 const ROOT = /^(?:HKEY_LOCAL_MACHINE\\(\w+)|(HKEY_CURRENT_USER))?\\/i;
@@ -73,8 +74,13 @@ export function observeRegistryRows(rows: Row[]): Observation[] {
     const own = /(appcompatcache|instance)$/.test(row.type) ? "" : JSON.stringify(row.citations);
     return [row.type, row.file, row.keyPath, row.index, own].join("\0");
   });
-  return [...records.values()]
+  const found = [...records.values()]
     .flatMap((record) => TYPES.get(record[0].type.slice(PREFIX.length))?.(record) ?? []);
+  // plaso gives a service's DLL with the service, and again with its Parameters key.
+  const listed = new Set(found.filter(autorun.is).map((row) => `${row.location} ${row.command}`));
+  return markSeeds(found).filter((row) =>
+    !autorun.is(row) || !listed.has(`${row.location}\\Parameters ${row.command}`)
+  );
 }
 
 function fromKey({ keyPath, time, file, citations }: Row, values: unknown[][]): Observation[] {

@@ -9,7 +9,14 @@ import { exportReader, set } from "./exports.ts";
 import { observeKey } from "./keys.ts";
 import { RECMD } from "./layouts.ts";
 import { type TextKey, textValues } from "./text_key.ts";
-import { assistedRun, moderatedRun, rot13, shimcacheFile, usbInstance } from "./traces.ts";
+import {
+  assistedRun,
+  markSeeds,
+  moderatedRun,
+  rot13,
+  shimcacheFile,
+  usbInstance,
+} from "./traces.ts";
 
 type Row = Cells<typeof RECMD>;
 /** A value that waits for the others of its key, or what a plugin's row says by itself. */
@@ -40,7 +47,7 @@ export const readRecmd = exportReader(RECMD, (row, citations): Item[] => {
       if (!values.some(({ name }) => name === value.name)) values.push(value);
     }
   }
-  return { observations: [...observations, ...[...keys.values()].flatMap(observeKey)] };
+  return { observations: [...markSeeds(observations), ...[...keys.values()].flatMap(observeKey)] };
 });
 
 function fromPlugin(row: Row, key: TextKey, citations: Citation[]): Observation[] {

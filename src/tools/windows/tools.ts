@@ -7,13 +7,13 @@ import type { Source } from "../source.ts";
 import { ArgumentError, defineTool, type Tool } from "../tool.ts";
 import type { Artifacts } from "./artifacts.ts";
 import { hive } from "./kinds.ts";
-import { hostFact, prefetchFile, shortcut, usbDevice } from "./observations.ts";
+import { hostFact, prefetchFile, seededLaunch, shortcut, usbDevice } from "./observations.ts";
 
 const { kinds: _kinds, ...NARROWING } = FILTER;
 
 /** A list of the shared observations that one artifact gives. */
 function artifactTool<F>(
-  type: ObservationType<F>,
+  types: ObservationType<F>[],
   kind: string,
   keep: (row: Observation & F) => boolean,
   spec: Pick<Tool, "name" | "description" | "proves">,
@@ -24,8 +24,11 @@ function artifactTool<F>(
     input: { host: HostArgument, ...NARROWING },
     async run({ host, ...filter }, context) {
       const scope = context.inventory.host(host);
-      const rows = await gather(context, scope, type, { ...filter, kinds: [kind] });
-      return { observations: rows.filter(keep) };
+      const rows: (Observation & F)[][] = [];
+      for (const type of types) {
+        rows.push(await gather(context, scope, type, { ...filter, kinds: [kind] }));
+      }
+      return { observations: rows.flat().filter(keep) };
     },
   });
 }
@@ -38,7 +41,7 @@ export const listPrefetch: ListTool = defineListTool(prefetchFile, {
 });
 
 export const listShimcache: ListTool = artifactTool(
-  presence,
+  [presence],
   "registry",
   (row) => row.artifact === "shimcache",
   {
@@ -49,7 +52,7 @@ export const listShimcache: ListTool = artifactTool(
 );
 
 export const listAmcache: ListTool = artifactTool(
-  presence,
+  [presence],
   "registry",
   (row) => row.artifact === "amcache",
   {
@@ -61,7 +64,7 @@ export const listAmcache: ListTool = artifactTool(
 );
 
 export const listBam: ListTool = artifactTool(
-  execution,
+  [execution],
   "registry",
   (row) => ["bam", "dam"].includes(row.artifact),
   {
@@ -72,18 +75,18 @@ export const listBam: ListTool = artifactTool(
 );
 
 export const listUserAssist: ListTool = artifactTool(
-  execution,
+  [execution, seededLaunch],
   "registry",
   (row) => row.artifact === "userassist",
   {
     name: "list_userassist",
     description: "Lists the programs and shortcuts that each user started from the desktop.",
-    proves: "The shell launched it. Windows also seeds a new profile with a few that nobody ran.",
+    proves: "The shell launched it, unless it is a `seeded-launch`, which Windows made up.",
   },
 );
 
 export const listRunKeys: ListTool = artifactTool(
-  autorun,
+  [autorun],
   "registry",
   (row) => row.mechanism === "run-key",
   {
@@ -94,7 +97,7 @@ export const listRunKeys: ListTool = artifactTool(
 );
 
 export const listServices: ListTool = artifactTool(
-  autorun,
+  [autorun],
   "registry",
   (row) => row.mechanism === "service",
   {
@@ -104,7 +107,7 @@ export const listServices: ListTool = artifactTool(
   },
 );
 
-export const listTasks: ListTool = artifactTool(autorun, "task", () => true, {
+export const listTasks: ListTool = artifactTool([autorun], "task", () => true, {
   name: "list_tasks",
   description: "Lists the actions of scheduled tasks, with their triggers and accounts.",
   proves: "The task was defined, not that it ran. Its author and date are whatever it claims.",

@@ -2,7 +2,7 @@
 import type { ShimcacheEntry } from "../../formats/shimcache/shimcache.ts";
 import { execution } from "../host_observations.ts";
 import type { Citation, Observation } from "../observation.ts";
-import { detailedPresence, usbDevice, type UsbDeviceFields } from "./observations.ts";
+import { detailedPresence, seededLaunch, usbDevice, type UsbDeviceFields } from "./observations.ts";
 
 const SYSTEM = "registry:system";
 
@@ -42,6 +42,23 @@ export function assistedRun(
   // A window that only took the focus has a value too, with no time and no count.
   if (path.startsWith("UEME_") || (run.time === null && run.run_count === 0)) return [];
   return [execution.make("registry:ntuser", citations, { artifact: "userassist", path, ...run })];
+}
+
+/**
+ * Windows fills a new profile's Start menu by giving a dozen programs a run count and one and the
+ * same time. A real launch shares its time with its own shortcut at most.
+ */
+export function markSeeds(rows: Observation[]): Observation[] {
+  const launches = rows.filter(execution.is).filter((row) =>
+    row.artifact === "userassist" && row.time
+  );
+  const groups = Map.groupBy(launches, ({ user, time }) => `${user} ${time}`).values();
+  const seeds = new Set<Observation>(
+    groups.filter((group) => new Set(group.map(({ path }) => path)).size > 2).flatMap((group) =>
+      group
+    ),
+  );
+  return rows.map((row) => seeds.has(row) ? { ...row, type: seededLaunch.name } : row);
 }
 
 /** A device, by the path of its key: `…\USBSTOR\<device>\<serial>`. */
