@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { processCreated } from "../../cases/evtx/events.ts";
+import { writeLog } from "../../cases/evtx/writer.ts";
 import { writeImage, writeStreams } from "../../cases/ntfs/write.ts";
 import { UnsupportedError } from "../../src/evidence/byte_source.ts";
 import { openRow } from "../../src/formats/ntfs/content.ts";
@@ -158,4 +160,15 @@ Deno.test("a program in a stream is found by its content, and a name alone is on
     "g provisional",
   ]);
   assert.deepEqual(await verdicts("streams"), ["b provisional", "c anomaly", "g anomaly"]);
+});
+
+Deno.test("a program in a stream is confirmed when a log in the volume shows that it ran", async () => {
+  using temp = tempFolder();
+  const host = machine();
+  host.create("Temp/a.txt", "plain");
+  host.write("Temp/a.txt:x.exe", program(9000));
+  const ran = processCreated({ time: "2024-03-01T10:00:00Z", image: "C:\\Temp\\a.txt:x.exe" });
+  host.create("Windows/System32/winevt/Logs/Security.evtx", writeLog([ran]));
+  const { findings } = await examine(imageOf(temp, host, "mbr"), { rules });
+  assert.deepEqual(findings.map(({ verdict }) => verdict), ["confirmed"]);
 });
