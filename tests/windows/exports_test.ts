@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { processCreated } from "../../cases/evtx/events.ts";
+import { writeLog } from "../../cases/evtx/writer.ts";
 import { writeLink } from "../../cases/windows/lnk.ts";
 import { writePrefetch } from "../../cases/windows/prefetch.ts";
 import * as write from "../../cases/windows/registry.ts";
@@ -169,6 +171,7 @@ testWith(["corpus", "psteal"], "plaso's timeline says what its sources say", asy
     "a.automaticDestinations-ms": artifactBytes(
       "jumplist/win7-nist/47bb2136fda3f1ed.automaticDestinations-ms",
     ),
+    "Security.evtx": writeLog([processCreated({ time: TIME, image: "C:\\a&b.exe" })]),
     "Amcache.hve": artifactBytes("registry/amcache-win10/win10-Amcache.hve"),
     "Users/vibranium/NTUSER.DAT": artifactBytes("registry/runkeys/NTUSER-RunTests.DAT"),
   });
@@ -179,9 +182,17 @@ testWith(["corpus", "psteal"], "plaso's timeline says what its sources say", asy
     "--status_view",
     "none",
     "--parsers",
-    "prefetch,lnk,olecf,winreg",
+    "prefetch,lnk,olecf,winevtx,winreg",
   ], ...["--source", native.path, "-o", "json_line", "-w", timeline]);
-  for (const tool of ["list_prefetch", "list_presence", "list_file_access", "list_autoruns"]) {
+  for (
+    const tool of [
+      "list_prefetch",
+      "list_presence",
+      "list_file_access",
+      "list_autoruns",
+      "list_executions",
+    ]
+  ) {
     assert.deepEqual(
       said(await list(timeline, tool), [], 28),
       said(await list(native.path, tool), [], 28),

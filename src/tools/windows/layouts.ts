@@ -121,6 +121,9 @@ export const JLECMD = defineLayout({
   },
 });
 
+/** The `data_type` of an event in a plaso timeline. */
+export const EVENT_ROW = "windows:evtx:record";
+
 export const PLASO = defineLayout({
   name: "plaso json_line",
   required: {
@@ -162,6 +165,5 @@ export const PLASO = defineLayout({
     serial: ["raw", "drive_serial_number"],
     label: ["text", "volume_label"],
     pinStatus: ["raw", "pin_status"],
-    xml: ["text", "xml_string"],
   },
 });

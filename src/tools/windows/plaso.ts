@@ -1,5 +1,5 @@
 // plaso's json_line output. It has a row for each time of a record, so rows are joined up again.
-import { UnsupportedError } from "../../evidence/byte_source.ts";
+import { type ByteSource, UnsupportedError } from "../../evidence/byte_source.ts";
 import { scan } from "../../evidence/scan.ts";
 import type { Cells } from "../../formats/table/layout.ts";
 import { formatTime, fromUnixMilliseconds } from "../../formats/time.ts";
@@ -9,7 +9,7 @@ import type { Citation, Observation } from "../observation.ts";
 import type { Member, Reading, Source, SourceKind } from "../source.ts";
 import { readExport } from "../table_kind.ts";
 import { type Artifacts, spanOf } from "./artifacts.ts";
-import { PLASO } from "./layouts.ts";
+import { EVENT_ROW, PLASO } from "./layouts.ts";
 import { isWanted, observeRegistryRows } from "./plaso_registry.ts";
 import { listOf, numberOf, type Row, timeMeaning } from "./plaso_row.ts";
 import { prefetchArtifacts } from "./prefetch.ts";
@@ -36,15 +36,17 @@ export async function readPlaso(
     const kept = rows.getOrInsert(artifact, []);
     if (artifact !== "registry" || isWanted(cells)) kept.push(rowOf(cells, citations));
   });
+  const hasEvents = others.delete(EVENT_ROW);
   const passed = [...others].sort(([, a], [, b]) => b - a).slice(0, 5)
     .map(([type, count]) => `${count} ${type}`).join(", ");
-  if (rows.size === 0) {
+  if (rows.size === 0 && !hasEvents) {
     throw new UnsupportedError(
       `no rule reads this timeline's rows (${passed}): give their sources`,
     );
   }
   const sha256 = await scan(source.bytes, undefined, context);
   const { problems, note } = table;
+  const whole = { size: source.bytes.size, open: (): ByteSource => source.bytes };
   const members = [...rows].map(([name, kept]): Member => {
     const value = ARTIFACTS[name](kept);
     const span = spanOf(value.observations);
@@ -54,8 +56,11 @@ export async function readPlaso(
       recognise: () => false,
       read: () => Promise.resolve(reading),
     };
-    return { name, size: source.bytes.size, open: () => source.bytes, kind, reading };
+    return { ...whole, name, kind, reading };
   });
+  if (hasEvents) {
+    members.push({ ...whole, name: "evtx", kind: (await import("./plaso_events.ts")).plasoEvents });
+  }
   const unread = passed && `; no rule reads its other rows, the commonest being ${passed}`;
   return { ...table, value: null, sha256, members, note: note + unread };
 }

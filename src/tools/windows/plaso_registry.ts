@@ -77,9 +77,11 @@ export function observeRegistryRows(rows: Row[]): Observation[] {
   const found = [...records.values()]
     .flatMap((record) => TYPES.get(record[0].type.slice(PREFIX.length))?.(record) ?? []);
   // plaso gives a service's DLL with the service, and again with its Parameters key.
-  const listed = new Set(found.filter(autorun.is).map((row) => `${row.location} ${row.command}`));
+  const listed = new Set(
+    found.filter(autorun.is).map((row) => `${row.location} ${row.command}`.toLowerCase()),
+  );
   return markSeeds(found).filter((row) =>
-    !autorun.is(row) || !listed.has(`${row.location}\\Parameters ${row.command}`)
+    !autorun.is(row) || !listed.has(`${row.location}\\Parameters ${row.command}`.toLowerCase())
   );
 }
 
