@@ -6,6 +6,7 @@ import type { Execution, Request } from "./dispatcher.ts";
 import type { Investigation } from "./investigation.ts";
 import type { OutsideCall, ToolDefinition } from "./messages.ts";
 import { notebookTools } from "./notebook_tools.ts";
+import { isShown } from "./roles.ts";
 
 /** The tools as a model or an outside client sees them: by name, and with JSON Schema. */
 export class Toolbox {
@@ -35,10 +36,6 @@ export class Toolbox {
     const limits = bytes ? { bytes, signal } : { signal };
     return (await this.investigation.dispatcher.dispatch([request], limits))[0];
   }
-}
-
-function isShown({ roles }: Tool, role: Request["role"]): boolean {
-  return role === "client" || roles.includes(role) || (role === "verifier" && roles.length > 0);
 }
 
 function definitionOf({ name, description, proves, roles, schema }: Tool): ToolDefinition {

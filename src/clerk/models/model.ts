@@ -1,6 +1,7 @@
 import { parseEnv } from "node:util";
-import type { Entry, Turn, TurnRequest } from "../../agent/messages.ts";
+import { Bounds, type Entry, type Turn, type TurnRequest } from "../../agent/messages.ts";
 import { sha256 } from "../../crypto/digest.ts";
+import { attempt } from "../../custody/files.ts";
 import type { Chat, Endpoint } from "./provider.ts";
 
 const PROVIDERS = {
@@ -14,6 +15,7 @@ export interface ModelChoice {
   baseUrl?: string;
   /** A real path, which the caller has checked is not in the evidence. */
   envFile?: string;
+  bounds?: Partial<Bounds>;
 }
 
 /** What a model said. It is its own opinion, and is shown apart from the findings. */
@@ -33,9 +35,9 @@ export class Model {
   readonly #stop = new AbortController();
   #tokens = 0;
 
-  constructor(readonly choice: ModelChoice, readonly maxTokens: number) {
+  constructor(readonly choice: ModelChoice) {
     const { prefix, model } = PROVIDERS[choice.driver];
-    const file = choice.envFile ? parseEnv(Deno.readTextFileSync(choice.envFile)) : {};
+    const file = choice.envFile ? readEnvFile(choice.envFile) : {};
     const setting = (name: string): string | undefined =>
       (file[`${prefix}_${name}`] || Deno.env.get(`${prefix}_${name}`))?.trim() || undefined;
     this.endpoint = {
@@ -59,8 +61,9 @@ export class Model {
   }
 
   async turn(request: TurnRequest, record: (entry: Entry) => void): Promise<Turn> {
-    if (this.#tokens >= this.maxTokens) {
-      this.#giveUp(`the bound of ${this.maxTokens} tokens was hit`);
+    const maxTokens = Bounds.shape.tokens.parse(this.choice.bounds?.tokens);
+    if (this.#tokens >= maxTokens) {
+      this.#giveUp(`the bound of ${maxTokens} tokens was hit`);
     }
     if (this.notice) throw new Error(this.notice);
     const { role } = request;
@@ -105,4 +108,8 @@ export class Model {
     const secret = this.#apiKey && this.#apiKey.length >= 8;
     return secret ? text.replaceAll(this.#apiKey!, "[API key]") : text;
   }
+}
+
+function readEnvFile(path: string): Partial<Record<string, string>> {
+  return parseEnv(new TextDecoder().decode(attempt(`read ${path}`, () => Deno.readFileSync(path))));
 }
