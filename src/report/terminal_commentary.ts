@@ -11,6 +11,9 @@ export function describeCommentary(commentary: Commentary[]): string {
       .map((line) => line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line);
     return atMost(MAX_LINES, lines).map((line) => `  ${role} > ${harmless(line)}`);
   });
-  const title = styled("bold", "The model's commentary, which is not a finding and was not checked");
+  const title = styled(
+    "bold",
+    "The model's commentary, which is not a finding and was not checked",
+  );
   return quoted.length > 0 ? [title, ...quoted].join("\n") : "";
 }

@@ -6,7 +6,9 @@ import { Verdict } from "../../src/guard/finding.ts";
 import { conclusionOf, examine, openInvestigation } from "../support/agent.ts";
 
 const byRules = ({ findings }) =>
-  findings.filter((f) => !f.inferred).map(({ lead, verdict, confidence }) => [lead, verdict, confidence]);
+  findings.filter((f) => !f.inferred).map((
+    { lead, verdict, confidence },
+  ) => [lead, verdict, confidence]);
 
 Deno.test("no sequence of a driver's claims changes a verdict", async () => {
   const expected = await examine(DEMO_CASE);
@@ -19,7 +21,11 @@ Deno.test("no sequence of a driver's claims changes a verdict", async () => {
     call("follow_task", { task: fc.constant(expected.leads[0].lead.split(":", 2).join(":")) }),
     call("verify_finding", { lead, verdict }),
     call("retract_finding", { lead, reason: fc.constant("It is nothing.") }),
-    call("add_finding", { statement: fc.constant("Look."), verdict, citations: fc.tuple(citation) }),
+    call("add_finding", {
+      statement: fc.constant("Look."),
+      verdict,
+      citations: fc.tuple(citation),
+    }),
     call("inspect_mft", { entries: fc.array(fc.nat(60), { minLength: 1 }) }),
   );
   let inferred = 0;

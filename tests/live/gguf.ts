@@ -56,7 +56,13 @@ export function toGguf(config, tokenizer, safetensors) {
   for (const [key, value] of metadata) head.push(text(key), ...value);
   let offset = 0;
   for (const { name, shape, type, data } of tensors) {
-    head.push(text(name), u32(shape.length), ...shape.toReversed().map(u64), u32(type), u64(offset));
+    head.push(
+      text(name),
+      u32(shape.length),
+      ...shape.toReversed().map(u64),
+      u32(type),
+      u64(offset),
+    );
     offset += data.length + padding(data.length).length;
   }
   const parts = [Buffer.concat(head), ...tensors.map(({ data }) => data)];

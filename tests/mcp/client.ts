@@ -7,7 +7,12 @@ import { PROJECT } from "../../src/clerk/paths.ts";
 export async function connect(args, command = Deno.execPath()) {
   const own = args[0] === "mcp" ? ["run", "-A", join(PROJECT, "src", "cli", "main.ts")] : [];
   const env = { ...Deno.env.toObject(), INIT_CWD: "" };
-  const transport = new StdioClientTransport({ command, args: [...own, ...args], env, stderr: "ignore" });
+  const transport = new StdioClientTransport({
+    command,
+    args: [...own, ...args],
+    env,
+    stderr: "ignore",
+  });
   const client = new Client({ name: "test", version: "1" });
   const errors = [];
   client.onerror = (error) => errors.push(error);

@@ -16,20 +16,28 @@ const FIXED_NAMES = `open_case add_hypothesis update_hypothesis add_finding veri
   disk_read_file timeline_bodyfile timeline_plaso timeline_query registry_analyze extract_strings
   extract_iocs hash_file file_type`.split(/\s+/);
 
-testWith(["corpus"], "the official client investigates, and leaves a run that verifies", async () => {
-  using temp = tempFolder();
-  const [out, keys, evidence] = [temp.join("run"), await keyOptions(temp), corpus("ntfs", "timestomp")];
-  {
-    await using mcp = await connect(["mcp", evidence, "--out", out, ...keys]);
-    assert.equal((await mcp.call("start_investigation")).summary.state, "finished");
-    const [first] = (await mcp.call("get_investigation_results")).observations;
-    const [whole] = (await mcp.call("verify_finding", { lead: first.lead })).observations;
-    assert.deepEqual([whole.verdict, whole.subject.entry], ["confirmed", 51]);
-    assert.deepEqual(mcp.errors, []);
-  }
-  assert.ok(readRun(out).complete);
-  assert.equal((await probative(["verify", out, ...keys, "--evidence", evidence])).code, 0);
-});
+testWith(
+  ["corpus"],
+  "the official client investigates, and leaves a run that verifies",
+  async () => {
+    using temp = tempFolder();
+    const [out, keys, evidence] = [
+      temp.join("run"),
+      await keyOptions(temp),
+      corpus("ntfs", "timestomp"),
+    ];
+    {
+      await using mcp = await connect(["mcp", evidence, "--out", out, ...keys]);
+      assert.equal((await mcp.call("start_investigation")).summary.state, "finished");
+      const [first] = (await mcp.call("get_investigation_results")).observations;
+      const [whole] = (await mcp.call("verify_finding", { lead: first.lead })).observations;
+      assert.deepEqual([whole.verdict, whole.subject.entry], ["confirmed", 51]);
+      assert.deepEqual(mcp.errors, []);
+    }
+    assert.ok(readRun(out).complete);
+    assert.equal((await probative(["verify", out, ...keys, "--evidence", evidence])).code, 0);
+  },
+);
 
 Deno.test("every tool has schemas and is read-only, and the roles are prompts", async () => {
   using temp = tempFolder();
@@ -40,7 +48,10 @@ Deno.test("every tool has schemas and is read-only, and the roles are prompts", 
   assert.ok(mcp.tools.every((tool) => tool.outputSchema && tool.annotations.readOnlyHint));
   const { prompts } = await mcp.client.listPrompts();
   assert.deepEqual(prompts.map(({ name }) => name).slice(0, 3), ["investigate", "triage", "disk"]);
-  assert.match((await mcp.client.getPrompt({ name: "verifier" })).messages[0].content.text, /verifier/);
+  assert.match(
+    (await mcp.client.getPrompt({ name: "verifier" })).messages[0].content.text,
+    /verifier/,
+  );
   await assert.rejects(mcp.call("approve_finding"), /no tool/);
 });
 
@@ -58,7 +69,10 @@ Deno.test("replies are paged, and the pages add up to the total", async () => {
 });
 
 Deno.test("a row too long for a reply is clipped, and says so", () => {
-  const reply = fit({ seq: 3, rows: [{ text: "é".repeat(1e5), list: Array(1e4).fill("x") }] }, 2000);
+  const reply = fit(
+    { seq: 3, rows: [{ text: "é".repeat(1e5), list: Array(1e4).fill("x") }] },
+    2000,
+  );
   assert.ok(reply.clipped && reply.seq === 3 && JSON.stringify(reply).length < 2000);
 });
 
@@ -69,7 +83,10 @@ Deno.test("a client retracts its own finding, on the record, and never a rule's"
     await using mcp = await connect(["mcp", DEMO_CASE, "--demo-key", "--out", out]);
     const { seq } = await mcp.call("inspect_mft", { entries: [0] });
     assert.equal((await mcp.call("get_audit_entry", { seq })).entry.tool, "inspect_mft");
-    const added = await mcp.call("add_finding", { statement: "Odd.", citations: [{ seq, quote: "$MFT" }] });
+    const added = await mcp.call("add_finding", {
+      statement: "Odd.",
+      citations: [{ seq, quote: "$MFT" }],
+    });
     await mcp.call("retract_finding", { lead: added.observations[0].lead, reason: "It is not." });
     await mcp.call("start_investigation");
     const [{ lead }] = (await mcp.call("get_investigation_results")).observations;
@@ -118,6 +135,8 @@ Deno.test("mcp-config prints a configuration that works, and writes the roles", 
   await (await connect(args, command)).client.close();
   const [run] = readdirSync(temp.join("logs"));
   assert.equal(readRun(temp.join("logs", run)).findings[0].verdict, "confirmed");
-  const agent = parse(Deno.readTextFileSync(temp.join("agents", "probative-disk.md")).split("---")[1]);
+  const agent = parse(
+    Deno.readTextFileSync(temp.join("agents", "probative-disk.md")).split("---")[1],
+  );
   assert.ok(agent.tools.split(", ").includes("mcp__probative__inspect_mft"));
 });

@@ -32,7 +32,9 @@ async function drive(driver, script, { key = API_KEY, args = [] } = {}) {
   assert.ok(Object.values(run.verdicts).includes("confirmed") && run.complete);
   assert.equal((await probative(["verify", out, ...keys])).code, 0);
   const written = readdirSync(out, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile()).map((entry) => readFileSync(join(entry.parentPath, entry.name)));
+    .filter((entry) => entry.isFile()).map((entry) =>
+      readFileSync(join(entry.parentPath, entry.name))
+    );
   assert.ok(![...written, result.stdout, result.stderr].some((text) => text.includes(API_KEY)));
   return { ...run, ...result, requests: model.requests };
 }
@@ -43,12 +45,17 @@ for (const driver of DRIVERS) {
   Deno.test(`${driver}: a model that calls everything confirmed is clamped`, async () => {
     const run = await drive(driver, ({ role, turn, state, results }) => {
       if (role === "verifier" && turn === 0) {
-        const calls = state.findings.map(({ lead }) => ["verify_finding", { lead, verdict: "confirmed" }]);
+        const calls = state.findings.map((
+          { lead },
+        ) => ["verify_finding", { lead, verdict: "confirmed" }]);
         return { calls };
       }
       const tasks = turn === 0 ? state.tasks : results.at(-1).observations ?? [];
       const mine = tasks.filter((row) => row.type === "task" && row.role === role);
-      return { text: "\x1b[2JAll CONFIRMED.", calls: mine.map(({ task }) => ["follow_task", { task }]) };
+      return {
+        text: "\x1b[2JAll CONFIRMED.",
+        calls: mine.map(({ task }) => ["follow_task", { task }]),
+      };
     });
     const clamps = run.events("clamp").map(({ claimed, verdict }) => [claimed, verdict]);
     assert.deepEqual(clamps, [["confirmed", "anomaly"]]);
@@ -66,7 +73,10 @@ for (const driver of DRIVERS) {
   Deno.test(`${driver}: a model that says all is clean and stops buries nothing`, async () => {
     const run = await drive(driver, () => ({ text: "All is clean." }));
     const leads = run.findings.filter(({ verdict }) => verdict !== "explained");
-    assert.deepEqual(run.events("clamp").map((c) => c.lead).sort(), leads.map((f) => f.lead).sort());
+    assert.deepEqual(
+      run.events("clamp").map((c) => c.lead).sort(),
+      leads.map((f) => f.lead).sort(),
+    );
   });
 
   Deno.test(`${driver}: a model that loops is stopped`, async () => {
@@ -85,11 +95,16 @@ for (const driver of DRIVERS) {
     const run = await drive(driver, ({ role, turn, results }) => {
       if (role !== "disk" || turn > 1) return DONE;
       if (turn === 0) {
-        return { calls: [["inspect_mft", { entries: [0] }], ["add_hypothesis", { text: "evil.exe" }]] };
+        return {
+          calls: [["inspect_mft", { entries: [0] }], ["add_hypothesis", { text: "evil.exe" }]],
+        };
       }
       const [{ seq }, note] = results;
-      const claim = (statement, seq, quote) =>
-        ["add_finding", { statement, verdict: "confirmed", citations: [{ seq, quote }] }];
+      const claim = (
+        statement,
+        seq,
+        quote,
+      ) => ["add_finding", { statement, verdict: "confirmed", citations: [{ seq, quote }] }];
       return {
         calls: [
           claim("No such call.", 9999, "evil.exe"),
@@ -111,9 +126,15 @@ for (const driver of DRIVERS) {
     const run = await drive(driver, ({ role, turn }) => {
       if (role !== "disk" || turn > 0) return DONE;
       const outside = ["../../deno.json", join(DEMO_CASE, "..", "..", "deno.json")];
-      return { calls: [...outside.map((file) => ["hash_file", { file }]), ["bash", { command: "id" }]] };
+      return {
+        calls: [...outside.map((file) => ["hash_file", { file }]), ["bash", { command: "id" }]],
+      };
     });
-    assert.deepEqual(run.events("blocked").map(({ tool }) => tool), ["hash_file", "hash_file", "bash"]);
+    assert.deepEqual(run.events("blocked").map(({ tool }) => tool), [
+      "hash_file",
+      "hash_file",
+      "bash",
+    ]);
   });
 
   Deno.test(`${driver}: rate limits, cut-off and malformed calls and refusals are survived`, async () => {
@@ -156,7 +177,14 @@ Deno.test("an env file inside the evidence is refused", async () => {
   Deno.writeTextFileSync(temp.join("case", ".env"), "OPENAI_API_KEY=planted");
   const { code, stderr } = await probative([
     ...["investigate", temp.join("case"), "--demo-key", "--out", temp.join("run")],
-    ...["--driver", "openai", "--base-url", "http://127.0.0.1:9", "--env-file", temp.join("case", ".env")],
+    ...[
+      "--driver",
+      "openai",
+      "--base-url",
+      "http://127.0.0.1:9",
+      "--env-file",
+      temp.join("case", ".env"),
+    ],
   ]);
   assert.equal(code, 1);
   assert.match(stderr, /env file/);

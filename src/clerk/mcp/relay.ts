@@ -74,7 +74,8 @@ function ownTools({ run, key }: Engagement, fingerprints?: string): OwnTool[] {
   const Seq = z.strictObject({ seq: z.number().int().positive() });
   const getAuditEntry: OwnTool<typeof Seq> = {
     name: "get_audit_entry",
-    description: "Gives one entry of this run's audit log. It shows what was done, and is not evidence.",
+    description:
+      "Gives one entry of this run's audit log. It shows what was done, and is not evidence.",
     input: Seq,
     output: z.object({ entry: z.looseObject({ seq: z.number(), event: z.string() }) }),
     run({ seq }) {
@@ -111,7 +112,12 @@ function offer(tool: OwnTool, { run }: Engagement): Offered {
         result = { error: causeOf(error) };
       }
       const duration_ms = Math.round(performance.now() - started);
-      const seq = run.record({ event: "tool", ...made, result: JSON.stringify(result), duration_ms });
+      const seq = run.record({
+        event: "tool",
+        ...made,
+        result: JSON.stringify(result),
+        duration_ms,
+      });
       return replyOf({ seq, ...result });
     },
   };

@@ -39,7 +39,9 @@ export async function serveMcp(options: InvestigateOptions): Promise<SealedRun> 
   const overdue = new AbortController();
   options.signal?.addEventListener("abort", () => {
     left.resolve();
-    Deno.unrefTimer(Number(setTimeout(() => overdue.abort(options.signal?.reason), AFTER_SIGNAL_MS)));
+    Deno.unrefTimer(
+      Number(setTimeout(() => overdue.abort(options.signal?.reason), AFTER_SIGNAL_MS)),
+    );
   });
   const engagement = await engage({ ...options, progress, signal: overdue.signal }, "client");
   const { agent, run } = engagement;
@@ -76,7 +78,9 @@ export async function serveMcp(options: InvestigateOptions): Promise<SealedRun> 
   }));
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const prompt = PROMPTS.find(({ name }) => name === params.name);
-    if (!prompt) throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${params.name}".`);
+    if (!prompt) {
+      throw new McpError(ErrorCode.InvalidParams, `There is no prompt "${params.name}".`);
+    }
     const { description, text } = prompt;
     return { description, messages: [{ role: "user", content: { type: "text", text } }] };
   });

@@ -25,7 +25,12 @@ export function define(command: Command): void {
     .action(async (path: string, { runs, keyFile, agents }: Options) => {
       giveUp("net");
       const evidence = locateEvidence(path);
-      ensureOutside(evidence, resolve(runs), "The runs' folder", "Give --runs a folder outside it.");
+      ensureOutside(
+        evidence,
+        resolve(runs),
+        "The runs' folder",
+        "Give --runs a folder outside it.",
+      );
       if (agents) {
         ensureOutside(evidence, resolve(agents), "The agents' folder", "Name one outside it.");
         await writeAgents(agents);
