@@ -31,7 +31,7 @@ export function caseTools(investigation: Investigation): Tool[] {
   }
 
   async function statusAfter(seconds: number, signal: AbortSignal): Promise<Found> {
-    if (running) {
+    if (running && seconds > 0) {
       await Promise.race([running, setTimeout(seconds * 1000, 0, { signal, ref: false })]);
     }
     return status();

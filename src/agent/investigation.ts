@@ -152,6 +152,9 @@ export class Investigation {
     const [{ result }] = await this.dispatcher.dispatch([request], { signal: this.#stop.signal });
     if (result.error) this.#troubles.add(`Discovery failed: ${result.error}`);
     const kinds = new Set([...inventory.sources.values()].map((source) => source.kind.kind));
+    for (const [input, paths] of Object.entries(this.assignment.job.inputs)) {
+      if (paths.length > 0) kinds.add(input);
+    }
     this.#inquiries = (await this.loadRules(kinds)).flatMap((rule) =>
       [...(rule.scope === "host" ? inventory.hosts : inventory.volumes).values()]
         .map((scope) => new Inquiry(rule, scope, this.dispatcher))

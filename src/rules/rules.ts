@@ -1,7 +1,7 @@
 import type { Rule } from "./rule.ts";
 
 interface Area {
-  /** The kinds of source that its rules can raise a lead from. */
+  /** The kinds of source, or of the user's input, that its rules can raise a lead from. */
   kinds: string[];
   load(): Promise<{ rules: Rule[] }>;
 }
@@ -11,11 +11,16 @@ const HOST = ["evtx", "prefetch", "registry", "lnk", "jumplist", "task", "plaso"
 
 const AREAS: Area[] = [
   { kinds: STREAMS, load: () => import("./timestomp/rules.ts") },
-  { kinds: [...STREAMS, "disk", "partitions"], load: () => import("./disk/rules.ts") },
+  { kinds: [...STREAMS, "partitions"], load: () => import("./disk/rules.ts") },
   { kinds: ["evtx", "memory", "plaso"], load: () => import("./events/rules.ts") },
   { kinds: HOST, load: () => import("./host/rules.ts") },
   { kinds: ["memory"], load: () => import("./memory/rules.ts") },
   { kinds: ["pcap"], load: () => import("./network/rules.ts") },
+  { kinds: ["browser", "mail"], load: () => import("./exfiltration/rules.ts") },
+  {
+    kinds: ["yara", "iocs", "memory", "partitions", "ntfs"],
+    load: () => import("./content/rules.ts"),
+  },
 ];
 
 /** The rules that evidence of these kinds calls for. The others are never loaded. */

@@ -1,7 +1,10 @@
+import { tools as browser } from "./browser/tools.ts";
+import { tools as content } from "./content/tools.ts";
 import { tools as events } from "./events/tools.ts";
 import { tools as external } from "./external/tools.ts";
 import * as host from "./host_tools.ts";
 import { tools as journals } from "./journals/tools.ts";
+import { tools as mail } from "./mail/tools.ts";
 import { tools as memory } from "./memory/tools.ts";
 import { tools as network } from "./network/tools.ts";
 import { tools as ntfs } from "./ntfs/tools.ts";
@@ -19,6 +22,9 @@ export const evidenceTools: Tool[] = [
   ...events,
   ...windows,
   ...network,
+  ...browser,
+  ...mail,
   ...memory,
+  ...content,
   ...external,
 ];

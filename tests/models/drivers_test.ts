@@ -127,7 +127,7 @@ for (const driver of DRIVERS) {
       if (role !== "disk" || turn > 0) return DONE;
       const outside = ["../../deno.json", join(DEMO_CASE, "..", "..", "deno.json")];
       return {
-        calls: [...outside.map((file) => ["hash_file", { file }]), ["bash", { command: "id" }]],
+        calls: [...outside.map((source) => ["hash_file", { source }]), ["bash", { command: "id" }]],
       };
     });
     assert.deepEqual(run.events("blocked").map(({ tool }) => tool), [
