@@ -165,6 +165,8 @@ export class Driver {
   /** `firstUsn` is a multiple of the cluster size and of 4,096. */
   createJournal(firstUsn: number): void {
     const { storage } = this;
+    // NTFS makes this file itself, so it inherits nothing from the last of its name.
+    this.#tunnel.clear();
     const file = this.create(storage.system("$Extend"), "$UsnJrnl", false, HIDDEN_SYSTEM | SPARSE);
     file.streams = [];
     const records = storage.stream(file, DATA, "$J");
