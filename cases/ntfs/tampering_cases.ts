@@ -71,6 +71,16 @@ export const BULK_WORK = {
     for (const path of files) ENCRYPTIONS["write a copy and delete"](pc, path, "gz");
     return pc;
   },
+  "a rebuild with sidecars"(seed: number): Machine {
+    const { pc, folders, files } = withFiles(seed, "Users/ana/game/Assets", ["png"]);
+    for (const path of files) {
+      pc.delete(path);
+      pc.create(path, 3100);
+      pc.create(`${path}.meta`, 200);
+    }
+    for (const folder of folders) pc.create(`${folder}/atlas.txt`, "Generated");
+    return pc;
+  },
   "a sync"(seed: number): Machine {
     const { pc, files } = withFiles(seed, "Users/ana/Shared");
     for (const path of files) pc.safeSave(path, 3100);

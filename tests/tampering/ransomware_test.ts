@@ -33,7 +33,9 @@ Deno.test("with no note, a mass rewrite under a strange extension is an anomaly"
 
 for (const [seed, [name, make]] of Object.entries(BULK_WORK).entries()) {
   Deno.test(`${name} is not ransomware`, async () => {
-    const expected = name === "a sync" ? [] : ["mass-change: explained"];
+    const expected = ["a sync", "a rebuild with sidecars"].includes(name)
+      ? []
+      : ["mass-change: explained"];
     assert.deepEqual(verdicts(await findingsOn(make(seed))), expected);
   });
 }

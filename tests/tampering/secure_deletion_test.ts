@@ -65,5 +65,7 @@ Deno.test("random names are an anomaly, and a rotated log is explained", async (
   const verdictsFor = async (names) => verdicts(await findingsOn(renamedAndDeleted(names)));
   assert.deepEqual(await verdictsFor(random), ["secure-deletion: anomaly"]);
   assert.deepEqual(await verdictsFor(rotated), ["secure-deletion: explained"]);
+  assert.deepEqual(await verdictsFor([..."1234567"]), ["secure-deletion: anomaly"]);
+  assert.deepEqual(await verdictsFor([..."abcdef"].map((folder) => `${folder}/0000`)), []);
   assert.deepEqual(await verdictsFor(["draft.txt", "aaa.aaa", "final.txt"]), []);
 });

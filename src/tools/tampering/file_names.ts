@@ -6,7 +6,7 @@ const DOCUMENTS = words(`doc docx docm xls xlsx xlsm ppt pptx odt ods odp rtf pd
   mdf qbw bak vhd vhdx vmdk`);
 /** What documents are also converted to, or put aside as. */
 const OTHER_FORMATS = words(`gz bz2 xz zst tar cab webp avif svg mkv webm m4a m4v flac ogg epub md
-  html htm xml json log old orig tmp temp rbf done processed imported`);
+  html htm xml json log old orig tmp temp rbf done processed imported gpg pgp`);
 
 const PROGRAM_FOLDER = new RegExp(
   String
@@ -33,9 +33,10 @@ export function isProgramFolder(path: string): boolean {
   return PROGRAM_FOLDER.test(path);
 }
 
-/** Whether Windows would show it to someone who double-clicks it. */
+/** Whether it opens on a double click, and is not what programs put in every folder. */
 export function couldBeNote(name: string): boolean {
-  return /\.(txt|html?|hta|rtf|url|bmp|png|jpg)$/i.test(name);
+  return /\.(txt|html?|hta|rtf|url|bmp|png|jpg)$/i.test(name) &&
+    !/^(index|default|folder|cover|albumart|thumb|licen[cs]e)/i.test(name);
 }
 
 export function asksToBeRead(name: string): boolean {

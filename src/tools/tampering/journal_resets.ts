@@ -29,8 +29,9 @@ function resets(logged: Logged, table?: FileTable): Observed<typeof journalReset
   // The recovered records of the journal that is current at `index` are those from `first` to `next`.
   let [first, next] = [0, 0];
   for (let index = 0; index < log.length; index++) {
+    // Recovery from a crash can take the USN back a little.
     const restarts = next > first && next < journal.length && journal.place[next] === index &&
-      journal.usn[next] < journal.usn[next - 1];
+      journal.usn[next] < journal.usn[next - 1] / 2;
     if (restarts || deletesJournal(logged, index)) {
       found.push(observeReset(logged, restarts ? "reset" : "deleted", index, [first, next], table));
       first = next;

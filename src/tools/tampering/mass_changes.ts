@@ -39,7 +39,7 @@ interface Life {
 
 /** A burst has this many changes within a minute, and a finding has this many documents. */
 const MANY = 20;
-const MINUTE = 60n * TICKS_PER_SECOND;
+const MINUTE = 60 * Number(TICKS_PER_SECOND);
 const LEAST_NOTE_FOLDERS = 3;
 const DESTROYS = Reason.DATA_OVERWRITE | Reason.DATA_TRUNCATION;
 const CHANGES = DESTROYS | Reason.RENAME_NEW_NAME | Reason.FILE_DELETE;
@@ -59,18 +59,21 @@ export function massChanges(journal: Journal): MassChange[] {
 
 /** Ranges of records, each with a minute's margin in which a note may be left. */
 function bursts({ length, reasons, time }: Journal): [from: number, to: number][] {
+  const halves = new Uint32Array(time.buffer, time.byteOffset, 2 * length);
+  const ticks = (index: number): number => halves[2 * index] + halves[2 * index + 1] * 2 ** 32;
   const ranges: [number, number][] = [];
   const changes: number[] = [];
   for (let index = 0; index < length; index++) {
     if (!(reasons[index] & Reason.CLOSE && reasons[index] & CHANGES)) continue;
-    let from = changes[changes.push(index) - MANY];
-    if (from === undefined || time[index] - time[from] > MINUTE) continue;
+    if (changes.push(index) < MANY) continue;
+    let from = changes[changes.length - MANY];
+    if (Math.abs(ticks(index) - ticks(from)) > MINUTE) continue;
     const previous = ranges.at(-1);
     const reached = previous?.[1] ?? 0;
-    const [earliest, latest] = [time[from] - MINUTE, time[index] + MINUTE];
-    while (from > reached && time[from - 1] >= earliest) from--;
+    const [earliest, latest] = [ticks(from) - MINUTE, ticks(index) + MINUTE];
+    while (from > reached && ticks(from - 1) >= earliest) from--;
     let to = Math.max(index, reached);
-    while (to < length && time[to] <= latest) to++;
+    while (to < length && ticks(to) <= latest) to++;
     if (previous && from <= reached) previous[1] = to;
     else ranges.push([from, to]);
   }
@@ -103,10 +106,11 @@ function livesIn(journal: Journal, from: number, to: number): Life[] {
 function victimsAmong(journal: Journal, lives: Life[]): Victim[] {
   // `report.docx.locked` stands in for a deleted `report.docx`, and so does a new `report.docx`.
   const successors = new Map<string, Life>();
-  for (const life of lives) {
-    if (!isNew(life)) continue;
-    for (const { index } of `${life.name}.`.matchAll(/\./g)) {
-      successors.set(`${journal.parent[life.last]}\\${life.name.slice(0, index)}`, life);
+  for (const life of lives.filter(isNew)) {
+    const path = `${journal.parent[life.last]}\\${life.name}`;
+    successors.set(path, life);
+    for (let dot = path.lastIndexOf("."); dot > 0; dot = path.lastIndexOf(".", dot - 1)) {
+      successors.getOrInsert(path.slice(0, dot), life);
     }
   }
   return lives.flatMap((life) => {

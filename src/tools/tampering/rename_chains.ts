@@ -52,7 +52,9 @@ function chainEnding(journal: Journal, earlier: number[], deletion: number): Ren
   let next = deletion;
   for (const rename of earlier.toReversed()) {
     // The name that a rename gave is the one that the next record gives up.
-    if (!belongs(journal.name(next)) || time[next] - time[rename] > LONGEST_PAUSE) break;
+    const name = journal.name(next);
+    const onlyMoved = name === journal.name(rename);
+    if (onlyMoved || !belongs(name) || time[next] - time[rename] > LONGEST_PAUSE) break;
     renames.push(next = rename);
   }
   return { renames: renames.reverse(), deletion, overwrite: overwriteBefore(journal, next) };

@@ -23,6 +23,8 @@ function observe(changes: Changes, chain: RenameChain, table?: FileTable): Obser
   const [first, last] = [journal.name(renames[0]), journal.name(deletion)];
   const cited = [...overwrite === undefined ? [] : [overwrite], ...renames, deletion];
   const related = first.slice(0, STEM) === last.slice(0, STEM);
+  // Names of one character, as in counting from 1 to 6, fill nothing.
+  const filled = isFiller(last) && journal.name(renames[1]).length > 1;
   return wipe.make(changes.class, cited.flatMap(cite), {
     path: isFiller(first) && first.length === last.length ? null : history.path(renames[0], table),
     entry: journal.entry[deletion],
@@ -30,7 +32,7 @@ function observe(changes: Changes, chain: RenameChain, table?: FileTable): Obser
     time: formatTime(journal.time[deletion]),
     renames: renames.length,
     last_name: last,
-    names: isFiller(last) ? "filler" : related ? "related" : "scrambled",
+    names: filled ? "filler" : related ? "related" : "scrambled",
     overwritten: overwrite !== undefined,
   });
 }
