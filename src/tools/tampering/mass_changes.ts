@@ -37,7 +37,7 @@ interface Life {
   laterReasons: number;
 }
 
-/** A burst has this many changes within a minute, and a finding has this many documents. */
+/** A burst changes this many files within a minute, and a finding has this many documents. */
 const MANY = 20;
 const MINUTE = 60 * Number(TICKS_PER_SECOND);
 const LEAST_NOTE_FOLDERS = 3;
@@ -58,13 +58,17 @@ export function massChanges(journal: Journal): MassChange[] {
 }
 
 /** Ranges of records, each with a minute's margin in which a note may be left. */
-function bursts({ length, reasons, time }: Journal): [from: number, to: number][] {
+function bursts({ length, entry, sequence, reasons, time }: Journal): [from: number, to: number][] {
   const halves = new Uint32Array(time.buffer, time.byteOffset, 2 * length);
   const ticks = (index: number): number => halves[2 * index] + halves[2 * index + 1] * 2 ** 32;
+  const isSameFile = (a: number, b?: number): boolean =>
+    b !== undefined && entry[a] === entry[b] && sequence[a] === sequence[b];
   const ranges: [number, number][] = [];
   const changes: number[] = [];
   for (let index = 0; index < length; index++) {
     if (!(reasons[index] & Reason.CLOSE && reasons[index] & CHANGES)) continue;
+    // A file that is written and then renamed, or saved in several steps, counts once.
+    if (isSameFile(index, changes.at(-1)) || isSameFile(index, changes.at(-2))) continue;
     if (changes.push(index) < MANY) continue;
     let from = changes[changes.length - MANY];
     if (Math.abs(ticks(index) - ticks(from)) > MINUTE) continue;
