@@ -11,6 +11,7 @@ const HOST = ["evtx", "prefetch", "registry", "lnk", "jumplist", "task", "plaso"
 
 const AREAS: Area[] = [
   { kinds: STREAMS, load: () => import("./timestomp/rules.ts") },
+  { kinds: STREAMS, load: () => import("./tampering/rules.ts") },
   { kinds: [...STREAMS, "partitions"], load: () => import("./disk/rules.ts") },
   { kinds: ["evtx", "memory", "plaso"], load: () => import("./events/rules.ts") },
   { kinds: HOST, load: () => import("./host/rules.ts") },

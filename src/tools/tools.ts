@@ -8,6 +8,7 @@ import { tools as mail } from "./mail/tools.ts";
 import { tools as memory } from "./memory/tools.ts";
 import { tools as network } from "./network/tools.ts";
 import { tools as ntfs } from "./ntfs/tools.ts";
+import { tools as tampering } from "./tampering/tools.ts";
 import type { Tool } from "./tool.ts";
 import { discoverEvidence, listCoverage } from "./triage_tools.ts";
 import { tools as windows } from "./windows/tools.ts";
@@ -17,6 +18,7 @@ export const evidenceTools: Tool[] = [
   discoverEvidence,
   listCoverage,
   ...journals,
+  ...tampering,
   ...ntfs,
   ...Object.values(host),
   ...events,
