@@ -116,6 +116,11 @@ Deno.test("a bad row is counted and the next is read", async () => {
   ]]);
 });
 
+Deno.test("a space after every comma is not part of the text", async () => {
+  assert.equal((await table("FileSize, Name\n1, a\n")).rows[0].name, "a");
+  assert.equal((await table("FileSize,Name\n1, a\n")).rows[0].name, " a");
+});
+
 Deno.test("a head has a layout only with every required column", () => {
   assert.ok(hasLayout(FILES, Buffer.from("title\nfilesize;NAME\n")));
   assert.ok(!hasLayout(FILES, Buffer.from("FileName,Created\n")));

@@ -19,6 +19,9 @@ const NAMED =
   /^(?:[a-z]+,? )??(?:(\d\d?)[-. ]+([a-z]{3,})|([a-z]{3,})\.? +(\d\d?))[-.,\s]+(\d{4}|\d\d)$/i;
 /** Days since 1899-12-30, which is what a spreadsheet holds. */
 const SERIAL = /^\d{5}([.,]\d+)?$/;
+/** Most of what tools write: all seven digits, in UTC, on a day that every month has. */
+const EXACT =
+  /^(19|20)\d\d-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])[ T]([01]\d|2[0-3])(:[0-5]\d){2}\.\d{6}[1-9](Z|\+00:00)?$/;
 const DAY = 86_400;
 
 /** The order that a date such as 25/02/2024 can only have. */
@@ -29,6 +32,13 @@ export function orderShownBy(text: string): DateOrder | undefined {
 
 /** Reads a time as tools and spreadsheets spell it. `order` is asked only about 01/02/2024. */
 export function readTime(text: string, order: () => DateOrder): ReadTime | undefined {
+  if (EXACT.test(text)) {
+    return {
+      time: `${text.slice(0, 10)}T${text.slice(11, 27)}Z`,
+      written: 1e-7,
+      significant: 1e-7,
+    };
+  }
   if (SERIAL.test(text)) return fromSerial(text);
   const clock = CLOCK.exec(text);
   const date = readDate(text.slice(0, clock?.index), order);

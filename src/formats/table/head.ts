@@ -1,21 +1,24 @@
 import { hasMagic } from "../bytes.ts";
-import { fits, type Layout, plainName } from "./layout.ts";
+import { fits, hasRequired, type Layout, plainName } from "./layout.ts";
 
 const DELIMITERS = [",", "\t", ";", "|"];
-const MAX_TITLE_LINES = 30;
+const JSON_START = /^\s*(\[\s*)?\{/;
+/** A header is among the first 30 lines, after any titles. */
+const HEADER_LINES = /^(?:[^\r\n]*(?:\r\n?|\n|$)){1,30}/;
 
 /** How a table is written. `header` counts the lines before the one that names the columns. */
 export type Shape =
   | { format: "csv"; delimiter: string; header: number }
   | { format: "json" | "jsonl" };
 
-interface Candidate {
-  shape: Shape;
-  names: Set<string>;
+/** A head as text, and without what {@link plainName} drops, to rule most layouts out cheaply. */
+interface Opening {
+  text: string;
+  plain: string;
 }
 
-/** Discovery shows one head to every layout, so it is taken apart once. */
-const candidates = new WeakMap<Uint8Array, Candidate[]>();
+/** Discovery shows one head to every layout in turn, so the last is kept. */
+let last: { head: Uint8Array; opening?: Opening } | undefined;
 
 /** Whether a file that starts with `head` is a table in this layout. */
 export function hasLayout(layout: Layout, head: Uint8Array): boolean {
@@ -23,9 +26,19 @@ export function hasLayout(layout: Layout, head: Uint8Array): boolean {
 }
 
 export function shapeOf(layout: Layout, head: Uint8Array): Shape | undefined {
-  const columns = Object.keys(layout.required).length;
-  return candidates.getOrInsertComputed(head, candidatesIn)
-    .find(({ names }) => names.size >= columns && fits(layout, names))?.shape;
+  if (last?.head !== head) last = { head, opening: openingOf(head) };
+  if (!last.opening) return undefined;
+  const { text, plain } = last.opening;
+  if (!hasRequired(layout, (name) => plain.includes(name))) return undefined;
+  if (JSON_START.test(text)) {
+    const keys = Array.from(text.matchAll(/"([^"\\]{1,80})"\s*:/g), ([, key]) => key);
+    const format = /^\s*\{ *"[^\r\n]*([^,{[\s][ \t]*[\r\n]+\s*\{|$)/.test(text) ? "jsonl" : "json";
+    return fits(layout, keys) ? { format } : undefined;
+  }
+  for (const [header, line] of text.split(/\r\n?|\n/).entries()) {
+    const delimiter = DELIMITERS.find((between) => fits(layout, line.split(between)));
+    if (delimiter) return { format: "csv", delimiter, header };
+  }
 }
 
 export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
@@ -36,19 +49,10 @@ export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" 
     : "utf-8";
 }
 
-function candidatesIn(head: Uint8Array): Candidate[] {
+function openingOf(head: Uint8Array): Opening | undefined {
   const encoding = encodingOf(head);
-  if (encoding === "utf-8" && head.subarray(0, 256).includes(0)) return [];
-  const text = new TextDecoder(encoding).decode(head);
-  if (/^\s*(\[\s*)?\{/.test(text)) {
-    const keys = Array.from(text.matchAll(/"([^"\\]{1,80})"\s*:/g), ([, key]) => plainName(key));
-    const format = /^\s*\{ *"[^\r\n]*([^,{[\s][ \t]*[\r\n]+\s*\{|$)/.test(text) ? "jsonl" : "json";
-    return [{ shape: { format }, names: new Set(keys) }];
-  }
-  return text.split(/\r\n?|\n/, MAX_TITLE_LINES).flatMap((line, header) =>
-    DELIMITERS.filter((delimiter) => line.includes(delimiter)).map((delimiter): Candidate => ({
-      shape: { format: "csv", delimiter, header },
-      names: new Set(line.split(delimiter).map(plainName)),
-    }))
-  );
+  if (encoding === "utf-8" && head.subarray(0, 256).some((byte) => byte < 9)) return undefined;
+  const whole = new TextDecoder(encoding).decode(head);
+  const text = JSON_START.test(whole) ? whole : HEADER_LINES.exec(whole)![0];
+  return { text, plain: plainName(text) };
 }

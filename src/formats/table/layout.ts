@@ -41,9 +41,24 @@ export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s"_-]/g, "");
 }
 
-/** Whether these plain names are the layout's. */
-export function fits(layout: Layout, names: ReadonlySet<string>): boolean {
-  const has = (name: string): boolean => names.has(plainName(name));
-  return Object.values(layout.required).every(([, ...aliases]) => aliases.some(has)) &&
-    !layout.without?.some(has);
+const plainColumns = new WeakMap<Layout, string[][]>();
+
+/** The plain names of each column, required ones first. */
+export function namesOf(layout: Layout): string[][] {
+  return plainColumns.getOrInsertComputed(layout, () => {
+    const columns = Object.values({ ...layout.required, ...layout.optional });
+    return columns.map(([, ...aliases]) => aliases.map(plainName));
+  });
+}
+
+export function hasRequired(layout: Layout, has: (plain: string) => boolean): boolean {
+  const required = Object.keys(layout.required).length;
+  return namesOf(layout).every((aliases, i) => i >= required || aliases.some(has));
+}
+
+/** Whether a header with these names is the layout's. */
+export function fits(layout: Layout, header: string[]): boolean {
+  const names = new Set(header.map(plainName));
+  return hasRequired(layout, (name) => names.has(name)) &&
+    !layout.without?.some((name) => names.has(plainName(name)));
 }

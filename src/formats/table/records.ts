@@ -1,7 +1,7 @@
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import type { Damage } from "../damage.ts";
 import type { Shape } from "./head.ts";
-import { type Layout, plainName } from "./layout.ts";
+import { type Layout, namesOf, plainName } from "./layout.ts";
 import { lines, objects, type Piece } from "./pieces.ts";
 
 /** The most lines that one quoted cell may span. */
@@ -54,10 +54,12 @@ function* csvRecords(
   let names: string[] | undefined;
   let positions: number[] = [];
   let needed = 0;
+  let padded = false;
   for (const { cells, line, text, offset, length } of csvRows(source, dialect, damage)) {
     if (!names) {
       const plain = (names = cells).map(plainName);
       positions = positionsOf(layout, plain);
+      padded = names.slice(1).every((name) => name.startsWith(" "));
       needed = Math.max(...positions.slice(0, Object.keys(layout.required).length)) + 1;
       continue;
     }
@@ -71,7 +73,8 @@ function* csvRecords(
     else if (!cells.slice(names.length).every(isBlank)) {
       damage.add("a row has too many cells", where);
     } else {
-      const values = positions.map((at) => at < 0 ? undefined : cells[at] ?? "");
+      const row = padded ? cells.map((cell) => cell.trimStart()) : cells;
+      const values = positions.map((at) => at < 0 ? undefined : row[at] ?? "");
       yield { values, offset, length, where };
     }
   }
@@ -115,7 +118,6 @@ function* jsonRecords(
   format: "json" | "jsonl",
   damage: Damage,
 ): Generator<RawRecord> {
-  const required = Object.keys(layout.required).length;
   let known = { keys: [] as string[], positions: positionsOf(layout, []) };
   let count = 0;
   let end = 0;
@@ -129,10 +131,8 @@ function* jsonRecords(
       known = { keys, positions: positionsOf(layout, keys.map(plainName)) };
     }
     const values = known.positions.map((at) => at < 0 ? undefined : object?.[keys[at]]);
-    if (!object) damage.add("a row is not a JSON object", where);
-    else if (values.slice(0, required).every((value) => value === undefined)) {
-      damage.add(`a row is not ${layout.name} output`, where);
-    } else yield { values, offset, length, where };
+    if (object) yield { values, offset, length, where };
+    else damage.add("a row is not a JSON object", where);
   }
   const opened = format === "json" && /^[^{]*\[/.test(String.fromCharCode(...read(source, 0, 256)));
   if (opened && !read(source, end, 4096).includes("]".charCodeAt(0))) {
@@ -152,17 +152,11 @@ function parseObject(text: string): Record<string, unknown> | undefined {
   }
 }
 
-const plainColumns = new WeakMap<Layout, string[][]>();
-
 /** Where each of the layout's columns is among these plain names, or -1. */
 function positionsOf(layout: Layout, names: string[]): number[] {
-  const columns = plainColumns.getOrInsertComputed(
-    layout,
-    () =>
-      Object.values({ ...layout.required, ...layout.optional })
-        .map(([, ...aliases]) => aliases.map(plainName)),
+  return namesOf(layout).map((aliases) =>
+    names.indexOf(aliases.find((a) => names.includes(a)) ?? "\0")
   );
-  return columns.map((aliases) => names.indexOf(aliases.find((a) => names.includes(a)) ?? "\0"));
 }
 
 function isBlank(text: string): boolean {

@@ -59,6 +59,7 @@ export async function readTable<L extends Layout>(
   }
   const records = await recordsOf(source, layout, shape);
   const columns = Object.entries({ ...layout.required, ...layout.optional });
+  const required = Object.keys(layout.required).length;
   const damage = new Damage();
   const typist = typistFor(() => orderOf(records, columns) ?? dateOrder, damage);
   const present = columns.map(() => false);
@@ -69,6 +70,10 @@ export async function readTable<L extends Layout>(
       await setImmediate();
       watch?.signal.throwIfAborted();
       watch?.progress(offset, source.size);
+    }
+    if (values.every((value, i) => i >= required || (value ?? "") === "")) {
+      damage.add(`a row is not ${layout.name} output`, where);
+      continue;
     }
     const cells: Record<string, unknown> = {};
     const whole = columns.every(([key, column], i) => {

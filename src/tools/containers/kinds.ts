@@ -29,11 +29,15 @@ const e01 = image(
   async () => (await import("./images.ts")).readEwf,
 );
 
-const vhdx = image(
-  "vhdx",
-  ({ name }, head) => hasMagic(head, "vhdxfile") || /\.vhdx$/i.test(name),
-  async () => (await import("./images.ts")).readVhdx,
-);
+const vhdx: SourceKind = {
+  ...image(
+    "vhdx",
+    ({ name }, head) => hasMagic(head, "vhdxfile") || /\.vhdx$/i.test(name),
+    async () => (await import("./images.ts")).readVhdx,
+  ),
+  // KAPE collects into a virtual disk, where a drive's streams are ordinary files: `C/$MFT`.
+  names: ["$boot", "$mft", "$logfile", "$j"],
+};
 
 const vhd = image(
   "vhd",
