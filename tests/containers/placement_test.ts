@@ -83,6 +83,7 @@ Deno.test("two machines are never one host", () => {
       ["one.raw", "two.raw"],
       ["C/$MFT C/Windows/Prefetch/A.pf", "C/VMs/guest.dd/p1/$MFT"],
       ["$MFT#2019", "MFT.csv#2020"],
+      ["clone1/$MFT#2019", "clone2/MFT.csv#2019"],
     ]
   ) assertGroups("host", ...hosts);
 });

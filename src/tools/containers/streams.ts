@@ -5,6 +5,7 @@ import { Struct } from "../../formats/bytes.ts";
 import { encodingOf } from "../../formats/table/head.ts";
 import { formatTime } from "../../formats/time.ts";
 import { HEAD_SIZE, type Source } from "../source.ts";
+import { folderOf, labelOf } from "./labels.ts";
 
 /** In MFTECmd's output the first row is `$MFT`, and its first time is when that was created. */
 const EXPORTED_BIRTH = /\$MFT\b.*?(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d\.\d{7})/;
@@ -25,14 +26,19 @@ export function exportOrigins(sources: Source[]): Map<Source, Source | null> {
   const natives = Map.groupBy(tables.filter((table) => !isExport(table)), birthOf);
   const origins = new Map<Source, Source | null>();
   for (const table of natives.size > 0 ? tables.filter(isExport) : []) {
-    const head = read(table.bytes, 0, Math.min(HEAD_SIZE, table.bytes.size));
+    const head = read(table.bytes, 0, HEAD_SIZE);
     const [, day, time] = EXPORTED_BIRTH.exec(new TextDecoder(encodingOf(head)).decode(head)) ?? [];
     const same = natives.get(`${day}T${time}Z`) ?? [];
-    // Machines that were cloned from one image share the instant.
-    if (same.length === 1) origins.set(table, same[0]);
+    // Machines that were cloned from one image share the instant, so the names must agree too.
+    const fitting = same.filter((native) => labelsAbove(table).isSubsetOf(labelsAbove(native)));
+    if (fitting.length === 1) origins.set(table, fitting[0]);
     else if (day && same.length === 0 && !natives.has(undefined)) origins.set(table, null);
   }
   return origins;
+}
+
+function labelsAbove({ id }: Source): Set<string> {
+  return new Set(folderOf(id).split("/").map(labelOf).filter(Boolean));
 }
 
 /** The creation time in the `$STANDARD_INFORMATION` that starts the first record. */
