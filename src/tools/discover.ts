@@ -64,7 +64,7 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
   try {
     const file = await restored(stored, inventory);
     if (!kind) {
-      const head = file.head ? await file.head() : read(await file.open(), 0, HEAD_SIZE);
+      const head = await headOf(file);
       if (hasMagic(head, APPLE_DOUBLE)) return false;
       kind = allKinds.find((candidate) => candidate.recognise(file, head));
       if (!kind) {
@@ -89,6 +89,18 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
     );
   }
   return true;
+}
+
+/**
+ * The first bytes of a file. One that starts with zeros may be a journal or a wiped disk, which
+ * are known by their ends, so it is left open for the kinds to search.
+ */
+async function headOf(file: EvidenceFile): Promise<Uint8Array> {
+  const cheap = await file.head?.();
+  if (cheap && (cheap.length < HEAD_SIZE || cheap.some((byte) => byte !== 0))) return cheap;
+  const bytes = await file.open();
+  Object.assign(file, { head: undefined, size: bytes.size, open: () => bytes });
+  return read(bytes, 0, HEAD_SIZE);
 }
 
 /** An archive becomes a source only once it is known to hold evidence, or to be damaged. */

@@ -84,6 +84,13 @@ Deno.test("Velociraptor's names are decoded and its holes put back", async () =>
   assert.match(found.row("v.zip/uploads/ntfs/\\\\.\\C:/cut"), /^failed: .*\.idx lists 5/);
 });
 
+Deno.test("a member that is known only by its end is found", async () => {
+  const volume = Buffer.concat([Buffer.alloc(100_000 * 512), BOOT]);
+  using temp = folderWith({ "wiped.gz": gzipSync(volume, { level: 1 }) });
+  using found = await survey(temp.path);
+  assert.equal(found.inventory.sources.get("wiped.gz/wiped")?.kind.kind, "ntfs");
+});
+
 Deno.test("documents, and archives of nothing that we know, are not evidence", async () => {
   const plain = await zipOf({ "notes.txt": "nothing" });
   using temp = folderWith({

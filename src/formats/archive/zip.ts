@@ -18,15 +18,18 @@ const SMALL = 64 * 1024 * 1024;
 
 zip.configure({ useWebWorkers: false, chunkSize: 64 * 1024 });
 
-export interface ZipEntry {
-  name: string;
-  size: number;
-  /** Its bytes where they lie, when it is neither compressed nor encrypted. */
-  inPlace?(): ByteSource;
-  head(length: number): Promise<Uint8Array>;
-  /** Gives `write` all its bytes in order, and checks them. */
-  extract(write: (chunk: Uint8Array) => void): Promise<void>;
+/** A member that is neither compressed nor encrypted, and is read where it lies. */
+interface Stored {
+  inPlace(): ByteSource;
 }
+
+interface Packed {
+  head(length: number): Uint8Array | Promise<Uint8Array>;
+  /** Gives `write` all its bytes in order, and checks them. */
+  extract(write: (chunk: Uint8Array) => void): void | Promise<void>;
+}
+
+export type ZipEntry = { name: string; size: number } & (Stored | Packed);
 
 /** The files of a zip archive. */
 export async function listZip(source: ByteSource, password?: string): Promise<ZipEntry[]> {
@@ -34,45 +37,65 @@ export async function listZip(source: ByteSource, password?: string): Promise<Zi
   reader.size = source.size;
   reader.readUint8Array = (offset, length) => Promise.resolve(read(source, offset, length));
   const options = { password, checkCrc32: true, filenameValidation: "tolerant" } as const;
-  const entries = await new zip.ZipReader(reader, options).getEntries().catch(explain);
-  const files = entries.filter((entry): entry is zip.FileEntry => !entry.directory);
-  const locked = files.find(({ encrypted }) => encrypted);
-  await locked?.getData(new WritableStream(), { checkPasswordOnly: true }).catch(explain);
-  return files.map((entry) => entryOf(source, entry));
+  const entries: ZipEntry[] = [];
+  let unlocked = false;
+  try {
+    for await (const entry of new zip.ZipReader(reader, options).getEntriesGenerator()) {
+      if (entry.directory) continue;
+      if (entry.encrypted && !unlocked) {
+        await entry.getData(new WritableStream(), { checkPasswordOnly: true });
+        unlocked = true;
+      }
+      entries.push(isSimple(entry) ? simpleEntry(source, entry) : streamedEntry(entry));
+    }
+  } catch (error) {
+    explain(error as Error);
+  }
+  return entries;
 }
 
-function entryOf(source: ByteSource, entry: zip.FileEntry): ZipEntry {
-  const size = entry.uncompressedSize;
-  const method = entry.encrypted ? undefined : entry.compressionMethod;
+function isSimple({ encrypted, compressionMethod, uncompressedSize }: zip.FileEntry): boolean {
+  return !encrypted &&
+    (compressionMethod === STORED || (compressionMethod === DEFLATE && uncompressedSize <= SMALL));
+}
+
+/** It keeps a few numbers and not the library's entry, which weighs about 10 KB. */
+function simpleEntry(source: ByteSource, entry: zip.FileEntry): ZipEntry {
+  const { filename: name, uncompressedSize: size, offset, compressedSize, crc32: crc } = entry;
+  const data = (): ByteSource => dataOf(source, offset, compressedSize);
   const checked = (bytes: Uint8Array): Uint8Array => {
-    if (bytes.length === size && crc32(bytes) === entry.crc32) return bytes;
+    if (bytes.length === size && crc32(bytes) === crc) return bytes;
     throw new EvidenceError("it is damaged in the zip: it fails its checksum");
   };
-  const inPlace = (): ByteSource => {
-    const bytes = dataOf(source, entry);
-    if (size <= SMALL) checked(read(bytes, 0, size));
-    return bytes;
-  };
+  if (entry.compressionMethod === STORED) {
+    const inPlace = (): ByteSource => {
+      if (size <= SMALL) checked(read(data(), 0, size));
+      return data();
+    };
+    return { name, size, inPlace };
+  }
   return {
-    name: entry.filename,
+    name,
     size,
-    inPlace: method === STORED ? inPlace : undefined,
-    async head(length: number): Promise<Uint8Array> {
-      if (method === STORED) return read(dataOf(source, entry), 0, length);
-      if (method !== DEFLATE) return await streamedHead(entry, length);
-      // Deflate never makes data much longer, so this much of it holds the whole head.
-      const start = read(dataOf(source, entry), 0, length + 1024);
-      return inflate(start, { finishFlush: constants.Z_SYNC_FLUSH }).subarray(0, length);
-    },
-    async extract(write: (chunk: Uint8Array) => void): Promise<void> {
-      if (method !== DEFLATE || size > SMALL) return await stream(entry, write);
-      const options = { maxOutputLength: size + 1, chunkSize: size + 64 };
-      write(checked(inflate(read(dataOf(source, entry)), options)));
-    },
+    // Deflate never makes data much longer, so this much of it holds the whole head.
+    head: (length) =>
+      inflate(read(data(), 0, length + 1024), { finishFlush: constants.Z_SYNC_FLUSH })
+        .subarray(0, length),
+    extract: (write) =>
+      write(checked(inflate(read(data()), { maxOutputLength: size + 1, chunkSize: size + 64 }))),
   };
 }
 
-function dataOf(source: ByteSource, { offset, compressedSize }: zip.FileEntry): ByteSource {
+function streamedEntry(entry: zip.FileEntry): ZipEntry {
+  return {
+    name: entry.filename,
+    size: entry.uncompressedSize,
+    head: (length) => streamedHead(entry, length),
+    extract: (write) => stream(entry, write),
+  };
+}
+
+function dataOf(source: ByteSource, offset: number, compressedSize: number): ByteSource {
   const header = new Struct(readExactly(source, offset, 30, "its zip header"), "zip header");
   if (!hasMagic(header.bytes, "PK\x03\x04")) throw new EvidenceError("its zip header is damaged");
   return slice(source, offset + 30 + header.u16(26) + header.u16(28), compressedSize);

@@ -11,15 +11,12 @@ export async function readZip({ bytes, file }: Source, { job }: Context): Promis
   const { listZip } = await import("../../formats/archive/zip.ts");
   const entries = await listZip(bytes, job.password);
   expand(file, entries.reduce((sum, { size }) => sum + size + MEMBER_COST, 0));
-  const members = entries.map(({ name, size, inPlace, head, extract }): Member => {
+  const members = entries.map((entry): Member => {
     // Some Windows programs write backslashes, though the format forbids them.
-    const member = { name: name.replaceAll("\\", "/"), size };
-    if (inPlace) return { ...member, open: once(inPlace) };
-    return {
-      ...member,
-      head: () => head(HEAD_SIZE),
-      open: once(() => spill(job.scratch, extract)),
-    };
+    const member = { name: entry.name.replaceAll("\\", "/"), size: entry.size };
+    if ("inPlace" in entry) return { ...member, open: once(entry.inPlace) };
+    const open = once(() => spill(job.scratch, entry.extract));
+    return { ...member, open, head: async () => await entry.head(HEAD_SIZE) };
   });
   const encoded = hasEncodedNames(members);
   return listing(encoded ? members.map((m) => ({ ...m, name: decodeName(m.name) })) : members);
