@@ -5,7 +5,7 @@ FROM ${BASE}
 # The allowlisted binaries, and bubblewrap for containers that let it work.
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-      binutils bubblewrap ca-certificates file foremost libesedb-utils python3-venv \
+      binutils bubblewrap ca-certificates file foremost libesedb-utils procps python3-venv \
       regripper sleuthkit tshark \
  && rm -rf /var/lib/apt/lists/*
 
