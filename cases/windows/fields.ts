@@ -33,7 +33,3 @@ export function wide(text: string): Buffer {
 export function filetime(time?: string): bigint {
   return time ? parseTime(time) : 0n;
 }
-
-export function roundUp(size: number, unit: number): number {
-  return Math.ceil(size / unit) * unit;
-}

@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import { Struct } from "../../src/formats/bytes.ts";
 import { BINS, checksum } from "../../src/formats/registry/base_block.ts";
-import { bytesOf, type Field, filetime, roundUp, struct, u16, wide } from "./fields.ts";
+import { roundUp } from "../ntfs/layout.ts";
+import { bytesOf, type Field, filetime, struct, u16, wide } from "./fields.ts";
 
 const NONE = 0xffffffff;
 const SEGMENT = 16344;

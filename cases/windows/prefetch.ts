@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
 import { baseName } from "../../src/formats/text.ts";
 import { hex32 } from "../../src/formats/windows_values.ts";
-import { bytesOf, filetime, roundUp, struct, u16, wide } from "./fields.ts";
+import { roundUp } from "../ntfs/layout.ts";
+import { bytesOf, filetime, struct, u16, wide } from "./fields.ts";
 
 const VOLUME = "\\VOLUME{01d5ad2b3c4d5e6f-1a2b3c4d}";
 const HEADER = 296;

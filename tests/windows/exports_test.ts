@@ -218,3 +218,29 @@ Deno.test("a timeline's rows take the kind of their source, and others are named
   assert.match(coverage.find(({ source }) => source === "a.jsonl").note, /1 syslog:line/);
   assert.equal(coverage.find(({ source }) => source === "b.jsonl").status, "unsupported");
 });
+
+testWith(["corpus"], "the tools' other layouts are recognised, each as its artifact", async () => {
+  const path = "C:\\a.exe";
+  for (
+    const [name, row, tool, sourceClass] of [
+      ["PECmd (Timeline)", { RunTime: CELL, ExecutableName: path }, "list_executions", "prefetch"],
+      [
+        "CustomDestinations",
+        { LocalPath: path, TargetModified: CELL },
+        "list_presence",
+        "jumplist",
+      ],
+      [
+        "old File Entries format",
+        { FullPath: path, Created: CELL },
+        "list_amcache",
+        "registry:amcache",
+      ],
+      ["Driver Binary format", { KeyName: "C:/a.exe" }, "list_amcache", "registry:amcache"],
+    ]
+  ) {
+    using temp = folderOf({ "export.csv": csv(name, [row]) });
+    const rows = await list(temp.path, tool);
+    assert.deepEqual(rows.map((found) => [found.class, found.path]), [[sourceClass, path]], name);
+  }
+});

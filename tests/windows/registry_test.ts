@@ -209,6 +209,19 @@ Deno.test("read_registry_key gives any key, and cites the bytes of each value", 
   assert.match(error, /without "HKLM"/);
 });
 
+Deno.test("values that all point to one large cell are damage, and are not all read", () => {
+  const values = Object.fromEntries(
+    Array.from({ length: 200 }, (_, i) => [`v${i}`, "x".repeat(i ? 9 : 8000)]),
+  );
+  const bytes = write.userHive("ann", [{ path: "Key", values }]);
+  const valuesIn = (damage) => openHive(bytes, damage).key("Software\\Key").values;
+  const [large, ...others] = valuesIn(new Damage());
+  for (const { node } of others) node.bytes.set(large.node.slice(4, 8), 4);
+  const damage = new Damage();
+  assert.ok(valuesIn(damage).length < 10);
+  assert.match(damage.problems[0], /a value is damaged/);
+});
+
 Deno.test("a hive that is blank or cut short is never called read", async () => {
   using temp = folderOf({
     "NTUSER.DAT": new Uint8Array(8192),

@@ -16,11 +16,15 @@ const BIN_HEADER = 32;
 interface Hive extends BaseBlock {
   file: Struct;
   damage: Damage;
+  /** Bytes of cells still to be read. Cells that many keys share would otherwise take forever. */
+  budget: number;
 }
 
 /** The root of a hive. Keys are read on demand, and what cannot be read is counted in `damage`. */
 export function openHive(bytes: Uint8Array, damage: Damage): Key {
-  const hive = { ...parseBaseBlock(bytes), file: new Struct(bytes, "hive"), damage };
+  const file = new Struct(bytes, "hive");
+  // No cell of a sound hive is read more than twice.
+  const hive = { ...parseBaseBlock(bytes), file, damage, budget: 2 * file.length };
   return new Key(hive, hive.rootCell);
 }
 
@@ -146,10 +150,15 @@ function dataPieces(hive: Hive, node: Struct): Struct[] {
   );
 }
 
-function cell({ file }: Hive, offset: number, signature: string): Struct {
+function cell(hive: Hive, offset: number, signature: string): Struct {
+  const { file } = hive;
   const found = file.struct(BINS + offset + 4, Math.abs(file.i32(BINS + offset)) - 4, "cell");
-  if (hasMagic(found.bytes, signature)) return found;
-  throw new EvidenceError(`the cell at offset ${found.base} lacks its signature "${signature}"`);
+  if (!hasMagic(found.bytes, signature)) {
+    throw new EvidenceError(`the cell at offset ${found.base} lacks its signature "${signature}"`);
+  }
+  if (found.length > hive.budget) throw new EvidenceError("its keys share their cells");
+  hive.budget -= found.length;
+  return found;
 }
 
 function offsetsIn(list: Struct, start: number, count: number): number[] {

@@ -28,7 +28,11 @@ export function exportReader<L extends Layout, T>(
   return async (source, context) => {
     const items: T[] = [];
     const reading = await readExport(source, layout, context, (cells, citations) => {
-      items.push(...itemsOf(cells, citations));
+      // No path starts with a space, so one there came with the separator.
+      const trimmed = Object.entries(cells).map((
+        [key, cell],
+      ) => [key, typeof cell === "string" ? cell.trimStart() : cell]);
+      items.push(...itemsOf(Object.fromEntries(trimmed), citations));
     });
     const value = finish(items);
     const { precision } = reading.value;
@@ -71,41 +75,49 @@ export const readPecmdTimeline: Read = rowReader(layouts.PECMD_TIMELINE, (row, c
   }),
 ]);
 
-export const readAppCompatCache: Read = rowReader(layouts.APP_COMPAT_CACHE, (row, citations) => [
-  shimcacheFile(citations, {
-    path: row.path,
-    position: row.position ?? undefined,
-    modified: set(row.modified),
-  }),
-]);
+export const readAppCompatCache: Read = rowReader(
+  layouts.APP_COMPAT_CACHE,
+  ({ path, position, modified }, citations) => {
+    if (position === null) throw new EvidenceError("a row has no CacheEntryPosition");
+    return [shimcacheFile(citations, { path, position, modified: set(modified) })];
+  },
+);
 
-export const readAmcacheFiles: Read = rowReader(layouts.AMCACHE_FILES, (row, citations) => [
-  amcacheFile(citations, {
-    path: row.path,
-    time: row.time,
-    times: row.created || row.modified
-      ? { created: set(row.created), modified: set(row.modified) }
-      : {},
-    size: row.size ?? undefined,
-    sha1: row.sha1,
-    publisher: row.publisher || undefined,
-    product: row.product || undefined,
-    original_name: row.originalName || undefined,
-    os_component: row.osComponent ?? undefined,
-  }),
-]);
+export const readAmcacheFiles: Read = rowReader(
+  layouts.AMCACHE_FILES,
+  (row, citations) =>
+    !row.path ? [] : [
+      amcacheFile(citations, {
+        path: row.path,
+        time: row.time,
+        times: row.created || row.modified
+          ? { created: set(row.created), modified: set(row.modified) }
+          : {},
+        size: row.size ?? undefined,
+        sha1: row.sha1,
+        publisher: row.publisher || undefined,
+        product: row.product || undefined,
+        original_name: row.originalName || undefined,
+        os_component: row.osComponent ?? undefined,
+      }),
+    ],
+);
 
-export const readAmcacheDrivers: Read = rowReader(layouts.AMCACHE_DRIVERS, (row, citations) => [
-  amcacheFile(citations, {
-    path: row.path.replaceAll("/", "\\"),
-    time: row.time,
-    times: {},
-    sha1: row.sha1,
-    publisher: row.publisher || undefined,
-    product: row.product || undefined,
-    os_component: row.inBox ?? undefined,
-  }),
-]);
+export const readAmcacheDrivers: Read = rowReader(
+  layouts.AMCACHE_DRIVERS,
+  (row, citations) =>
+    !row.path.includes("/") ? [] : [
+      amcacheFile(citations, {
+        path: row.path.replaceAll("/", "\\"),
+        time: row.time,
+        times: {},
+        sha1: row.sha1,
+        publisher: row.publisher || undefined,
+        product: row.product || undefined,
+        os_component: row.inBox ?? undefined,
+      }),
+    ],
+);
 
 export const readLecmd: Read = rowReader(
   layouts.LECMD,

@@ -11,7 +11,7 @@ export function timeMeaning(rows: Row[], description: RegExp): string | null {
 }
 
 export function numberOf(raw: unknown): number | undefined {
-  return typeof raw === "number" ? raw : undefined;
+  return /^-?\d+$/.test(String(raw)) ? Number(raw) : undefined;
 }
 
 export function listOf(raw: unknown): unknown[] {
