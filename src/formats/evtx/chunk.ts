@@ -9,6 +9,7 @@ import type { Chunk } from "./templates.ts";
 export const CHUNK_BYTES = 65536;
 export const CHUNK_MAGIC = "ElfChnk\0";
 const FIRST_RECORD = 512;
+const NO_CHECKSUM = 4;
 const SIGNATURE = 0x2a2a;
 
 /** The record is a cursor: it moves on when the visit returns. */
@@ -42,7 +43,8 @@ export class ChunkReader {
     const headed = bytes.length >= FIRST_RECORD && hasMagic(bytes, CHUNK_MAGIC);
     const free = headed ? view.getUint32(48, true) : 0;
     chunk.intact = free >= FIRST_RECORD && free <= bytes.length &&
-      crc32(bytes.subarray(FIRST_RECORD, free)) === view.getUint32(52, true);
+      ((view.getUint32(120, true) & NO_CHECKSUM) !== 0 ||
+        crc32(bytes.subarray(FIRST_RECORD, free)) === view.getUint32(52, true));
     // Where the header cannot be believed, every record is taken to be in use.
     const trusted = chunk.intact || (headed && headerIsIntact(bytes));
     const used = trusted ? Math.min(free, bytes.length) : bytes.length;

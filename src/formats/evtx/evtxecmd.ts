@@ -29,6 +29,7 @@ export function evtxecmdEvent(row: Cells<typeof EVTXECMD>): LogEvent {
   if (row.id === null) throw new EvidenceError("a row has no EventId");
   const system = {
     EventRecordID: row.record?.toString(),
+    TimeCreated_SystemTime: row.time ?? undefined,
     Computer: row.computer,
     Level: LEVELS.includes(row.level) ? String(LEVELS.indexOf(row.level)) : row.level,
     Security_UserID: row.user,

@@ -157,6 +157,7 @@ export function describeMatches({ first, matches }: MatchLead): Description {
       sigma_rule: first.rule,
       events: matches.reduce((sum, match) => sum + match.count, 0),
       last: matches.map((match) => match.last ?? "").sort().at(-1) || null,
+      recovered: first.recovered,
       decoded: first.decoded,
       values: first.values,
     },

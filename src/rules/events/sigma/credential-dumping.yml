@@ -45,6 +45,7 @@ detection:
         '\git.exe',
         '\notepad.exe',
       ]
+    - Image|endswith: ['\chrome.exe', '\msedge.exe', '\firefox.exe', '\code.exe']
     - PlainCommand|contains: [
         findstr,
         Select-String,

@@ -21,7 +21,9 @@ detection:
         Start-BitsTransfer,
       ]
   runs:
-    PlainCommand|re|i: '\b(iex|invoke-expression|start-process)\b|(scriptblock\]::create|assembly\]::load)\('
+    PlainCommand|re|i|all:
+      - '\b(download\w+|invoke-(webrequest|restmethod)|iwr|irm|xmlhttp|start-bitstransfer)'
+      - '\b(iex|invoke-expression|start-process)\b|(scriptblock\]::create|assembly\]::load)\('
   condition: shell and fetches and runs
 ---
 # Installers publish cradles too, but they neither hide them nor start them from a document.
@@ -35,10 +37,12 @@ detection:
     - Image|endswith: ['\powershell.exe', '\pwsh.exe']
     - OriginalFileName: [PowerShell.EXE, pwsh.dll]
   fetches:
-    PlainCommand|contains:
-      [DownloadString, DownloadData, Invoke-WebRequest, Invoke-RestMethod, "iwr ", "irm ", XMLHTTP]
+    PlainCommand|contains: [Download, Invoke-WebRequest, Invoke-RestMethod, "iwr ", "irm "]
+  # In one statement, so that what is run is what was fetched.
   runs:
-    PlainCommand|re|i: '\b(iex|invoke-expression)\b|(scriptblock\]::create|assembly\]::load)\('
+    PlainCommand|re|i:
+      - '(\biex|invoke-expression|scriptblock\]::create|assembly\]::load)\b[^;\n]*\b(download(string|data)|invoke-(webrequest|restmethod)|iwr|irm)\b'
+      - '\b(downloadstring|invoke-(webrequest|restmethod)|iwr|irm)\b[^;\n]*\| *(iex|invoke-expression)\b'
   encoded: { EncodedCommand|exists: true }
   hidden: { CommandLine|re|i: '\s[-/]w[a-z]* +(h[a-z]*|1)\b' }
   unnamed_server: { PlainCommand|re|i: 'https?://\d+\.\d+\.\d+\.\d+' }

@@ -14,7 +14,11 @@ detection:
     PlainCommand|contains|all: [shadowcopy, delete]
   powershell:
     Image|endswith: ['\powershell.exe', '\pwsh.exe']
-    PlainCommand|contains: ["Win32_ShadowCopy*.Delete(", "Win32_ShadowCopy*|*Remove-???*"]
+    PlainCommand|contains: [
+      "Win32_ShadowCopy*.Delete(",
+      "Win32_ShadowCopy*Remove-WmiObject",
+      "Win32_ShadowCopy*Remove-CimInstance",
+    ]
   chosen: { PlainCommand|contains: [where, "-filter", "select", "| \\?", "|\\?", ".Create("] }
   condition: vssadmin and all or (wmic or powershell) and not chosen
 ---
