@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as e from "../../cases/evtx/events.ts";
 import type { CaseEvent } from "../../cases/evtx/writer.ts";
+import { writePrefetch } from "../../cases/windows/prefetch.ts";
+import { rules } from "../../src/rules/events/rules.ts";
 import { callTool, examine } from "../support/agent.ts";
 import { corpus, testWith } from "../support/needs.ts";
 import { at, folderOf } from "./support.ts";
@@ -25,7 +27,6 @@ function ran(commandLine: string, more: Partial<e.Process> = {}) {
 /** The findings of the rules on events, without those that other areas draw from the same logs. */
 async function findingsOf(events: CaseEvent[]) {
   using folder = folderOf(events);
-  const { rules } = await import("../../src/rules/events/rules.ts");
   const { findings, complete, unfinished } = await examine(folder.path, { rules });
   assert.ok(complete, unfinished.join());
   return findings;
@@ -217,6 +218,22 @@ Deno.test("an encoded command is decoded in its finding, and its repeats are mem
   assert.ok(finding.techniques.includes("T1027.010"));
 });
 
+Deno.test("prefetch corroborates a command only for that program at that time", async () => {
+  const [event] = ran("reg save HKLM\\SAM s.hiv");
+  for (
+    const [path, run, expected] of [
+      [`${SYSTEM32}reg.exe`, at(4), "confirmed"],
+      [`${SYSTEM32}reg.exe`, at(400), "provisional"],
+      ["C:\\Tools\\reg.exe", at(4), "provisional"],
+    ]
+  ) {
+    const { name, bytes } = writePrefetch({ path, runs: [run] });
+    using folder = folderOf([event], { [name]: bytes });
+    const { findings } = await examine(folder.path, { rules });
+    assert.deepEqual(findings.map(({ verdict }) => verdict), [expected]);
+  }
+});
+
 Deno.test("every bundled rule is supported", async () => {
   using folder = folderOf([arrival]);
   const { gaps, summary } = await callTool(folder.path, "match_sigma");
@@ -225,7 +242,6 @@ Deno.test("every bundled rule is supported", async () => {
 });
 
 testWith(["corpus"], "real logs of ordinary machines raise no lead", async () => {
-  const { rules } = await import("../../src/rules/events/rules.ts");
   for (const folder of ["win10-clean", "plaso", "omer/security.evtx"]) {
     const { leads, complete } = await examine(corpus("artifacts/evtx", folder), { rules });
     assert.deepEqual([leads.map(({ title }) => title), complete], [[], true]);

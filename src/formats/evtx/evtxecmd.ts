@@ -30,13 +30,13 @@ export function evtxecmdEvent(row: Cells<typeof EVTXECMD>): LogEvent {
   const system = {
     EventRecordID: row.record?.toString(),
     TimeCreated_SystemTime: row.time ?? undefined,
-    Computer: row.computer,
+    Computer: row.computer.trim(),
     Level: LEVELS.includes(row.level) ? String(LEVELS.indexOf(row.level)) : row.level,
     Security_UserID: row.user,
     Execution_ProcessID: row.process?.toString(),
     Execution_ThreadID: row.thread?.toString(),
   };
-  const type = { channel: row.channel, provider: row.provider, id: row.id };
+  const type = { channel: row.channel.trim(), provider: row.provider.trim(), id: row.id };
   return plainEvent(type, row.time, system, valuesOf(row.payload), row.hidden ?? false);
 }
 

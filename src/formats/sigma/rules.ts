@@ -49,7 +49,7 @@ export interface RuleSet {
 
 const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
 const Level = z.enum(["informational", "low", "medium", "high", "critical"]);
-const Text = z.union([z.string(), z.number().transform(String)]);
+const Text = z.union([z.string(), z.number().transform(String)], "it is missing, or is not text");
 const Texts = z.union([z.array(Text), Text.transform((text) => [text])]);
 const Name = z.string().nullish();
 

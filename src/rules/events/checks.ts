@@ -242,12 +242,16 @@ export function programRan(usual?: string): MatchCheck {
           ...around(match, SAME_START, SAME_START),
         })
       ),
-    settle({ first }, facts) {
+    after: [secondLog.id],
+    settle({ first }, facts, settled) {
+      const heard = [first, ...settled.get(secondLog.id)?.observations ?? []].map((one) =>
+        one.class
+      );
       const program = programOf(first);
       const pid = first.path ? Number(first.fields.NewProcessId ?? first.fields.ProcessId) : NaN;
       const run = program &&
         facts.of(execution).find((one) =>
-          one.class !== first.class && areNear(one, first, SAME_START) &&
+          !heard.includes(one.class) && areNear(one, first, SAME_START) &&
           isSameProgram(comparablePath(one.path), program) &&
           (one.pid === undefined || Number.isNaN(pid) || one.pid === pid)
         );

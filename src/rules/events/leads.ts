@@ -19,7 +19,7 @@ const LEVELS = ["informational", "low", "medium", "high", "critical"];
 const EPISODE_GAP = 600;
 const MAX_EXHIBITS = 10;
 const MAX_MEMBERS = 200;
-const MAX_SHOWN = 4096;
+const MAX_SHOWN = 1024;
 
 /** A bundled rule is `high` only where the event is the act itself. */
 export function isAct(match: Match): boolean {
@@ -101,8 +101,8 @@ function ranked(matches: Match[]): Match[] {
 }
 
 function actOf(match: Match): string {
-  const { user, address, command, path } = subjectOf(match);
-  const what = match.decoded ?? command ?? address ?? path ?? match.time;
+  const { user, address, path } = subjectOf(match);
+  const what = match.decoded ?? commandOf(match) ?? address ?? path ?? match.time;
   return [match.rule, user, what].join("\0");
 }
 
@@ -111,7 +111,10 @@ function subjectOf(match: Match): Record<string, string | undefined> {
   const subject = {
     computer: match.computer,
     path: match.path ?? fields.SourceImage,
-    command: commandOf(match)?.slice(0, MAX_SHOWN),
+    [match.decoded ? "decoded" : "command"]: (match.decoded ?? commandOf(match))?.slice(
+      0,
+      MAX_SHOWN,
+    ),
     parent: fields.ParentImage,
     service: fields.ServiceFileName || fields.ImagePath ? fields.ServiceName : undefined,
     file: fields.RelativeTargetName,
@@ -131,20 +134,12 @@ export function describeMatches({ first, matches }: MatchLead): Description {
   const subject = subjectOf(first);
   const about = subject.service ?? subject.address ??
     (first.values ? subject.user : baseName(subject.path ?? ""));
-  const members = matches.slice(0, MAX_MEMBERS).map((match) => {
-    const { rule, time, channel, event_id, record, count, recovered, decoded } = match;
-    const shown = decoded?.slice(0, MAX_SHOWN);
-    return {
-      rule,
-      time,
-      channel,
-      event_id,
-      record,
-      count,
-      recovered,
-      ...subjectOf(match),
-      decoded: shown,
-    };
+  // An event that two rules matched is one member, under the graver rule.
+  const places = Map.groupBy(matches, ({ citations }) => JSON.stringify(citations[0]));
+  const distinct = Array.from(places.values(), (same) => ranked(same)[0]);
+  const members = distinct.slice(0, MAX_MEMBERS).map((match) => {
+    const { rule, time, channel, event_id, record, count, recovered } = match;
+    return { rule, time, channel, event_id, record, count, recovered, ...subjectOf(match) };
   });
   return {
     title: about ? `${first.title} (${about})` : first.title,
@@ -152,10 +147,10 @@ export function describeMatches({ first, matches }: MatchLead): Description {
     techniques: [...new Set([first, ...matches].flatMap((match) => match.techniques))],
     subject,
     time: first.time,
-    members: matches.length > 1 ? members : undefined,
+    members: members.length > 1 ? members : undefined,
     details: {
       sigma_rule: first.rule,
-      events: matches.reduce((sum, match) => sum + match.count, 0),
+      events: distinct.reduce((sum, match) => sum + match.count, 0),
       last: matches.map((match) => match.last ?? "").sort().at(-1) || null,
       recovered: first.recovered,
       decoded: first.decoded,
