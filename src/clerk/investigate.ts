@@ -53,6 +53,7 @@ export async function engage(
   const evidence = locateEvidence(options.evidence ?? DEMO_CASE);
   const out = realTarget(options.out ?? join("logs", newRunName()));
   ensureOutside(evidence, out, "The run folder", "Give --out a folder outside it.");
+  if (options.envFile) ensureOutside(evidence, options.envFile, "The env file", "Use your own.");
   const key = keyFor(options, evidence);
   const run = openRun(out, key);
   try {
@@ -86,7 +87,7 @@ async function carryOut(
   const stop = (): void => {
     // An agent that does not answer is dealt with by the deadline.
     agent.stop().catch(() => {});
-    deadline = setTimeout(close, GRACE_MS);
+    deadline = setTimeout(agent.close, GRACE_MS);
   };
   signal?.addEventListener("abort", stop);
   let conclusion: Conclusion;
@@ -101,16 +102,16 @@ async function carryOut(
   signal?.removeEventListener("abort", stop);
   clearTimeout(deadline);
   if (signal?.aborted) conclusion.unfinished.unshift(`Interrupted: ${causeOf(signal.reason)}.`);
-  await close();
+  await close().catch((error) =>
+    conclusion.unfinished.push(`Scratch files are left: ${causeOf(error)}.`)
+  );
   return conclusion;
 }
 
 function keyFor(options: InvestigateOptions, evidence: Evidence): Key {
   const { keyFile } = options;
   const demoKey = options.demoKey || (options.evidence === undefined && keyFile === undefined);
-  if (!demoKey && keyFile === undefined) {
-    ensureOutside(evidence, ownKeyFile(), "Your key", "Name one outside it with --key-file.");
-  }
+  ensureOutside(evidence, ownKeyFile(), "The place of your own key", "Name a narrower folder.");
   return chooseKey({ keyFile, demoKey });
 }
 

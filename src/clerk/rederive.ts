@@ -16,7 +16,7 @@ import { openSession, type ReadingOptions } from "./session.ts";
 export interface Compared {
   hashes: number;
   citations: number;
-  /** Sources that are there, but were not hashed this time. */
+  /** Sources that are there, but were not hashed both times: whole images, as a rule. */
   unhashed: string[];
   /** Why the findings were not derived again, or `null` when they were. */
   notDerived: string | null;
@@ -78,7 +78,12 @@ async function compareHashes(
     "EVIDENCE_CHANGED",
     `${missing} is no longer in the evidence, or cannot be read`,
   );
-  return { hashes: Object.keys(sealed).length - unhashed.length, unhashed };
+  const unsealed = coverage.filter(({ status }) => status === "read" || status === "partial")
+    .map(({ source }) => source).filter((source) => !Object.hasOwn(sealed, source));
+  return {
+    hashes: Object.keys(sealed).length - unhashed.length,
+    unhashed: [...new Set([...unhashed, ...unsealed])],
+  };
 }
 
 async function compareCitations(leaves: Leaf[], agent: AgentLink): Promise<number> {

@@ -1,5 +1,5 @@
 // Starts the agent's process with the least that it needs, and clears up after it.
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import project from "../../deno.json" with { type: "json" };
@@ -50,19 +50,24 @@ export function startSandbox(
   const home = makeHome(plan.evidence.path);
   try {
     const started = spawn(plan, launch, home);
-    const discard = (): void => {
-      killTree(started);
-      Deno.removeSync(home, { recursive: true });
-    };
+    const { child } = started;
+    const kill = killerOf(child);
+    const complaint = complaintOf(child);
+    const remove = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
     // For an exit that nothing awaited: `Deno.exit`, or an uncaught error.
+    const discard = (): void => {
+      kill();
+      remove();
+    };
     globalThis.addEventListener("unload", discard);
-    const complaint = complaintOf(started.child);
     let destroyed: Promise<void> | undefined;
     const destroy = async (): Promise<void> => {
-      killTree(started);
+      kill();
+      // Killed while it sets up, bubblewrap can leave its child, which then ends with its input.
+      if (!child.stdin.locked) await child.stdin.close().catch(() => {});
       await complaint;
       globalThis.removeEventListener("unload", discard);
-      await Deno.remove(home, { recursive: true });
+      remove();
     };
     return { ...started, complaint, destroy: () => destroyed ??= destroy() };
   } catch (error) {
@@ -151,6 +156,7 @@ function environment(cache: AgentCache, scratch: string): Record<string, string>
     NPM_CONFIG_REGISTRY: cache.registry,
     DENO_NO_UPDATE_CHECK: "1",
     DENO_NO_PACKAGE_JSON: "1",
+    DENO_DISABLE_NODE_SHIM: "1",
     NO_COLOR: "1",
     HOME: scratch,
     TMPDIR: scratch,
@@ -171,14 +177,19 @@ function makeHome(evidence: string): string {
   throw new Error("Cannot make a scratch folder. Set TMPDIR to a folder outside the evidence.");
 }
 
-function killTree({ child, confinement }: Started): void {
-  try {
-    // Whatever runs inside bubblewrap dies with it.
-    if (confinement === "bubblewrap" || Deno.build.os === "windows") child.kill("SIGKILL");
-    else Deno.kill(-child.pid, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
+/** Ends a process and its group, once: afterwards the id may be another's. */
+function killerOf(child: Deno.ChildProcess): () => void {
+  let killed = false;
+  const kill = (): void => {
+    try {
+      if (!killed) Deno.kill(Deno.build.os === "windows" ? child.pid : -child.pid, "SIGKILL");
+    } catch {
+      // Nothing of it is left.
+    }
+    killed = true;
+  };
+  child.status.then(kill);
+  return kill;
 }
 
 async function complaintOf(child: Deno.ChildProcess): Promise<string | undefined> {

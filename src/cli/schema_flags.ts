@@ -40,8 +40,14 @@ function optionFor(name: string, { items, ...property }: Property): Option {
     help,
   );
   return option.argParser<unknown>((text, earlier = []) =>
-    items ? [...earlier as unknown[], valueOf(text, type)] : valueOf(text, type)
+    items ? [...earlier as unknown[], ...valuesOf(text, type)] : valueOf(text, type)
   );
+}
+
+/** Numbers may be listed with commas. Text may not, since a name can hold one. */
+function valuesOf(text: string, type: string): unknown[] {
+  const parts = type === "integer" || type === "number" ? text.split(",") : [text];
+  return parts.map((part) => valueOf(part, type));
 }
 
 function valueOf(text: string, type: string): unknown {

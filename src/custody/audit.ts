@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { sha256, startDigest } from "../crypto/digest.ts";
 import { now } from "../formats/time.ts";
 import { NO_PREVIOUS } from "./layout.ts";
@@ -41,9 +41,6 @@ export function createAuditLog(path: string): AuditLog {
       };
     },
     sha256: () => whole.copy().digest("hex"),
-    close(): void {
-      fsyncSync(file);
-      closeSync(file);
-    },
+    close: () => closeSync(file),
   };
 }

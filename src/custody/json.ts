@@ -8,10 +8,15 @@ export function canonical(value: object): string {
 /** Whether two JSON values are equal, whatever the order of their keys. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
-  const [left, right] = [a, b] as Record<string, unknown>[];
-  const keys = Object.keys(a);
-  return Array.isArray(a) === Array.isArray(b) && keys.length === Object.keys(b).length &&
-    keys.every((key) => Object.hasOwn(b, key) && sameJson(left[key], right[key]));
+  if (Array.isArray(a) || Array.isArray(b)) {
+    return Array.isArray(a) && Array.isArray(b) && a.length === b.length &&
+      a.every((item, at) => sameJson(item, b[at]));
+  }
+  const entries = Object.entries(a);
+  return entries.length === Object.keys(b).length &&
+    entries.every(([key, value]) =>
+      Object.hasOwn(b, key) && sameJson(value, b[key as keyof object])
+    );
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { bufferOf } from "../formats/bytes.ts";
 
 /** Why a run does not verify. docs/verifying.md explains each. */
 export type RejectionCode =
@@ -31,13 +32,11 @@ export function ensure(
   if (!condition) throw new Rejection(code, message);
 }
 
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
-
 /** Parses stored JSON. The message never quotes it, since the path may have come from a model. */
 export function parseStored<T>(schema: z.ZodType<T>, bytes: Uint8Array, name: string): T {
   let value: unknown;
   try {
-    value = JSON.parse(UTF8.decode(bytes));
+    value = JSON.parse(bufferOf(bytes).toString());
   } catch {
     throw new Rejection("MALFORMED", `${name} is not JSON`);
   }

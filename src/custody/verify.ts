@@ -36,8 +36,15 @@ export function verifyPath(path: string, trust: Trust): Verified {
 export function verifyRun(folder: string, trust: Trust): Required<Verified> {
   const seal = checkSeal(folder);
   const standing = standingOf(seal.public_key, trust);
-  const { leaves, audit, findings } = checkFiles(folder, seal);
-  for (const leaf of leaves) checkLeaf(leaf, seal, standing.key);
+  const leaves: Leaf[] = [];
+  for (const name of checkListing(folder, seal).difference(new Set([AUDIT, FINDINGS]))) {
+    const bytes = readSealed(folder, seal, name);
+    if (name.startsWith("leaves/")) leaves.push(checkSealedLeaf(name, bytes, seal, standing));
+  }
+  // By number: F-999 comes before F-1000.
+  leaves.sort((a, b) => a.finding.id.length - b.finding.id.length);
+  const audit = checkChain(readSealed(folder, seal, AUDIT));
+  const findings = parseStored(FindingsFile, readSealed(folder, seal, FINDINGS), FINDINGS);
   checkAuditLinks(audit, leaves, seal);
   checkFindings(findings, leaves, seal);
   return { ...signedBy(seal.key, standing), seal, leaves, audit, findings };
@@ -53,21 +60,21 @@ export function verifyLeaf(path: string, trust: Trust): Verified {
 
   const folder = [".", ".."].map((up) => join(dirname(path), up))
     .find((candidate) => existsSync(join(candidate, SEAL)));
-  if (folder === undefined) return verifyUnsealed(leaf, trust);
+  if (folder === undefined) return verifyUnsealed(leaf, bytes, trust);
   const seal = checkSeal(folder);
   const standing = standingOf(seal.public_key, trust);
   const sealed = seal.files[leaf.finding.leaf] === sha256(bytes);
   ensure(sealed, "FILE_CHANGED", `${name} is not the leaf that was sealed`);
-  checkLeaf(leaf, seal, standing.key);
+  checkLeaf(leaf, bytes, seal, standing.key);
   return { ...signedBy(seal.key, standing), seal, leaves: [leaf] };
 }
 
-function verifyUnsealed(leaf: Leaf, trust: Trust): Verified {
+function verifyUnsealed(leaf: Leaf, bytes: Uint8Array, trust: Trust): Verified {
   const key = leaf.key.class === "demo" ? demoKey() : trust.key;
   ensure(key, "FILE_MISSING", `a leaf needs ${SEAL} and ${SIGNATURE} beside it, or the key file`);
   ensure(key.name.id === leaf.key.id, "WRONG_KEY", `it was signed by another key, ${leaf.key.id}`);
   const standing = standingOf(key.publicKey, trust);
-  checkLeaf(leaf, { ...leaf, key: key.name }, key);
+  checkLeaf(leaf, bytes, { ...leaf, key: key.name }, key);
   return { ...signedBy(key.name, standing), leaves: [leaf] };
 }
 
@@ -81,11 +88,8 @@ function checkSeal(folder: string): Seal {
   return seal;
 }
 
-/** The folder holds the sealed files and no others. What is parsed is the bytes that were hashed. */
-function checkFiles(
-  folder: string,
-  seal: Seal,
-): Pick<Required<Verified>, "leaves" | "audit" | "findings"> {
+/** The folder holds the sealed files and no others. Gives their names. */
+function checkListing(folder: string, seal: Seal): Set<string> {
   const present = walk(folder).filter(({ name }) => name !== SEAL && name !== SIGNATURE);
   for (const { name, kind } of present) {
     ensure(kind === "file", "UNREADABLE", `${name} is not a plain file that can be read`);
@@ -95,25 +99,21 @@ function checkFiles(
   for (const name of [AUDIT, FINDINGS, ...Object.keys(seal.files)]) {
     ensure(names.has(name), "FILE_MISSING", `${name} is missing`);
   }
-  const readSealed = (name: string): Uint8Array => {
-    const bytes = readFile(folder, name);
-    ensure(sha256(bytes) === seal.files[name], "FILE_CHANGED", `${name} differs from the seal`);
-    return bytes;
-  };
-  const leaves: Leaf[] = [];
-  for (const name of names.difference(new Set([AUDIT, FINDINGS]))) {
-    const bytes = readSealed(name);
-    if (!name.startsWith("leaves/")) continue;
-    const leaf = parseStored(Leaf, bytes, name);
-    ensure(leaf.finding.leaf === name, "BROKEN_LINK", `${name} holds ${leaf.finding.id}`);
-    leaves.push(leaf);
-  }
-  return {
-    // By number: F-999 comes before F-1000.
-    leaves: leaves.sort((a, b) => a.finding.id.length - b.finding.id.length),
-    audit: checkChain(readSealed(AUDIT)),
-    findings: parseStored(FindingsFile, readSealed(FINDINGS), FINDINGS),
-  };
+  return names;
+}
+
+/** A file is read once, so what is parsed is what was hashed. */
+function readSealed(folder: string, seal: Seal, name: string): Uint8Array {
+  const bytes = readFile(folder, name);
+  ensure(sha256(bytes) === seal.files[name], "FILE_CHANGED", `${name} differs from the seal`);
+  return bytes;
+}
+
+function checkSealedLeaf(name: string, bytes: Uint8Array, seal: Seal, { key }: Standing): Leaf {
+  const leaf = parseStored(Leaf, bytes, name);
+  ensure(leaf.finding.leaf === name, "BROKEN_LINK", `${name} holds ${leaf.finding.id}`);
+  checkLeaf(leaf, bytes, seal, key);
+  return leaf;
 }
 
 /** Each line carries the hash of the one before, and the last one ends the run. */

@@ -1,22 +1,25 @@
+import { bufferOf } from "../formats/bytes.ts";
 import type { Finding } from "../guard/finding.ts";
-import { sameJson } from "./json.ts";
+import { canonical, sameJson } from "./json.ts";
 import type { Key } from "./key.ts";
 import { leafPath } from "./layout.ts";
-import { citesOwnObservations, executionsCited, signLeaf, supported } from "./leaf.ts";
+import { citesOwnObservations, executionsCited, supported } from "./leaf.ts";
 import { ensure } from "./rejection.ts";
 import type { Leaf, Seal } from "./schemas.ts";
 
 type Origin = Pick<Seal, "key" | "rule_set" | "fingerprints">;
 
 /** All that can be checked of one leaf by itself. The HMAC needs the secret `key`. */
-export function checkLeaf(leaf: Leaf, origin: Origin, key?: Key): void {
-  if (key) checkHmac(leaf, key);
+export function checkLeaf(leaf: Leaf, stored: Uint8Array, origin: Origin, key?: Key): void {
+  if (key) checkHmac(leaf, stored, key);
   checkLinks(leaf, origin);
   checkVerdict(leaf);
 }
 
-function checkHmac({ hmac, ...unsigned }: Leaf, key: Key): void {
-  const matches = signLeaf(unsigned, key).hmac === hmac;
+function checkHmac({ hmac, ...unsigned }: Leaf, stored: Uint8Array, key: Key): void {
+  // Leaves are stored in canonical form, so only one that was saved again needs it worked out.
+  const asStored = bufferOf(stored).toString().replace(`"hmac":"${hmac}",`, "");
+  const matches = key.hmac(asStored) === hmac || key.hmac(canonical(unsigned)) === hmac;
   ensure(matches, "BAD_HMAC", `the HMAC of ${unsigned.finding.id} does not match`);
 }
 

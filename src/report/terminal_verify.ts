@@ -28,8 +28,7 @@ function standing({ trusted, signer }: Verification): string {
 }
 
 function checked({ seal, audit, leaves, hmacsChecked, compared }: Verification): string[] {
-  const [{ finding } = { finding: undefined }] = leaves;
-  const which = audit ? count(leaves.length, "leaf", "leaves") : `${finding?.id}`;
+  const which = audit ? count(leaves.length, "leaf", "leaves") : leaves[0].finding.id;
   const files = audit && seal ? count(Object.keys(seal.files).length, "file") : "the leaf";
   const hmac = hmacsChecked ? "HMAC, " : "";
   return [
@@ -52,6 +51,9 @@ function notChecked({ seal, audit, leaves, hmacsChecked, compared }: Verificatio
     !compared && "the evidence: give it with --evidence",
     compared?.notDerived && `findings not derived again: ${compared.notDerived}`,
     compared && inferred > 0 && `${count(inferred, "finding")} by a model, which no rule derives`,
-    ...atMost(3, compared?.unhashed.map((source) => `the hash of ${source}`) ?? []),
+    ...atMost(
+      3,
+      compared?.unhashed.map((source) => `${source} as a whole: no hash to compare`) ?? [],
+    ),
   ].filter((line) => typeof line === "string");
 }

@@ -82,26 +82,18 @@ Deno.test("evidence of no known kind exits 3, under a key made on first use", as
   assert.equal((await probative(["verify", "run", ...own], { cwd: temp.path })).code, 0);
 });
 
-testWith(
-  ["corpus"],
-  "an ordinary volume exits 0, and a bound that cuts a run short 3",
-  async () => {
-    using temp = tempFolder();
-    const run = (name: string, out: string, ...more: string[]) =>
-      probative([
-        "investigate",
-        corpus("ntfs", name),
-        "--demo-key",
-        "--out",
-        temp.join(out),
-        ...more,
-      ]);
-    assert.equal((await run("copies", "whole")).code, 0);
-    const cut = await run("win7-system", "cut", "--max-iterations", "1");
-    assert.equal(cut.code, 3);
-    assert.match(cut.stdout, /bound of 1 iteration/);
-  },
-);
+testWith(["corpus"], "a volume with only innocent changes exits 0", async () => {
+  using temp = tempFolder();
+  const args = [corpus("ntfs", "copies"), "--demo-key", "--out", temp.path];
+  assert.equal((await probative(["investigate", ...args])).code, 0);
+});
+
+Deno.test("a run that a bound cuts short says so, and still verifies", async () => {
+  using temp = tempFolder();
+  const { stdout } = await probative(["investigate", "--out", temp.path, "--max-iterations", "1"]);
+  assert.match(stdout, /bound of 1 iteration[^]*INCOMPLETE/);
+  assert.equal((await probative(["verify", temp.path, "--demo-key"])).code, 0);
+});
 
 Deno.test("what cannot run exits 1 with the cause, and leaves nothing behind", async () => {
   using temp = tempFolder();

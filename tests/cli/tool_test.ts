@@ -15,10 +15,10 @@ Deno.test("`tool` lists the agent's tools and the clerk's", async () => {
 
 Deno.test("`tool NAME` takes its flags from the tool's schema", async () => {
   const call = (...flags: string[]) => probative(["tool", "inspect_mft", DEMO_CASE, ...flags]);
-  const { code, stdout } = await call("--entries", "0", "--entries=2");
+  const { code, stdout } = await call("--entries", "0", "--entries=2,3");
   assert.equal(code, 0);
   const entries = JSON.parse(stdout).observations.map((row: { entry: number }) => row.entry);
-  assert.deepEqual(entries, [0, 2]);
+  assert.deepEqual(entries, [0, 2, 3]);
   const wrong = await call("--entries", "first");
   assert.equal(wrong.code, 1);
   assert.match(wrong.stderr, /must be of type integer/);

@@ -46,7 +46,9 @@ async function callInAgent(tool: ToolDefinition, words: string[]): Promise<void>
     .description(`${tool.description}\n\n${tool.proves}`)
     .argument("<evidence>", "a file or a folder");
   const args = addSchemaFlags(command, tool.inputSchema as ArgumentSchema);
-  addReadingOptions(command.optionsGroup("Reading the evidence:")).parse(words, { from: "user" });
+  addReadingOptions(command.optionsGroup("Reading the evidence:"))
+    .option("--key-file <file>", "the key that signed --fingerprints (default: your own)")
+    .parse(words, { from: "user" });
 
   await using session = await unrecordedSession(command.args[0], command.opts<ReadingOptions>());
   await session.agent.discover();
@@ -65,7 +67,7 @@ async function definitions(): Promise<ToolDefinition[]> {
 /** A call from the shell signs nothing, so it has no run. The key only vouches for fingerprints. */
 function unrecordedSession(path: string, options: ReadingOptions): Promise<Session> {
   let seq = 0;
-  const { publicKey } = loadTrust({});
+  const { publicKey } = loadTrust(options);
   return openSession(
     { ...options, evidence: locateEvidence(path), key: "demo", publicKey, driver: "client" },
     { record: () => ++seq, progress: showProgress },
