@@ -25,6 +25,8 @@ const CLERKS_EVENTS = ["start", "finding", "end"];
 
 export function openRun(path: string, key: Key): Run {
   const folder = createRunFolder(path);
+  // It needs zod, so it loads while the agent starts and not before.
+  const sealing = import("./sealing.ts");
   const executions = new Map<number, Execution>();
   let failure: Error | undefined;
   let sealed = false;
@@ -70,7 +72,7 @@ export function openRun(path: string, key: Key): Run {
     },
     async seal(conclusion, how, addFiles): Promise<SealedRun> {
       sealed = true;
-      const { sealRun } = await import("./sealing.ts");
+      const { sealRun } = await sealing;
       const lost = failure ? ["The audit log stops early, because it could not be written."] : [];
       const unfinished = [...conclusion.unfinished, ...lost];
       return sealRun({ folder, key, executions, how, addFiles }, { ...conclusion, unfinished });
