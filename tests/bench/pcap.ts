@@ -14,7 +14,7 @@ export async function benchmark(measure: Measure, megabytes = 1000): Promise<Row
     (folder) => writeBrowsing(join(folder, "office.pcap"), megabytes * 1e6),
   );
   const capture = join(folder, "office.pcap");
-  const pass = PASS.words.map((word) => word === "-" ? capture : String(word));
+  const pass = ["-r", capture, ...PASS.words.map(String)];
   const ours = await measure(investigation(capture));
   const tshark = await measure(peer("its tshark pass", "tshark", ...pass));
   return [ratio(`time, on ${megabytes} MB`, ours, tshark, 1.3)];

@@ -1,10 +1,9 @@
-import { mkdirSync, writeSync } from "node:fs";
-import { open } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { sha256 } from "../../crypto/digest.ts";
 import type { ByteSource } from "../../evidence/byte_source.ts";
-import { CHUNK_SIZE, scan } from "../../evidence/scan.ts";
-import { bufferOf } from "../../formats/bytes.ts";
+import { scan } from "../../evidence/scan.ts";
+import { spill } from "../../evidence/spill.ts";
 import { baseName } from "../../formats/text.ts";
 import type { Context } from "../context.ts";
 import type { EvidenceFile } from "../source.ts";
@@ -40,15 +39,9 @@ async function copyToScratch(context: Context, file: EvidenceFile): Promise<stri
   const name = baseName(file.id).replace(/[^\w$.-]|^\.+$/g, "_").slice(-100) || "_";
   const { path } = inScratch(context, `copy ${file.id}`, name);
   const bytes = await file.open();
-  const zeros = new Uint8Array(Math.min(CHUNK_SIZE, bytes.size));
-  await using copy = await open(path, "w");
-  await copy.truncate(bytes.size);
-  await scan(bytes, (chunk, offset) => {
-    // A volume is mostly empty, and a hole takes no room.
-    if (bufferOf(chunk).equals(zeros)) return;
-    for (let done = 0; done < chunk.length;) {
-      done += writeSync(copy.fd, chunk, done, chunk.length - done, offset + done);
-    }
-  }, context);
+  const folder = dirname(path);
+  await spill(folder, async (write) => void await scan(bytes, write, context));
+  const [spilled] = readdirSync(folder);
+  renameSync(join(folder, spilled), path);
   return path;
 }
