@@ -30,14 +30,16 @@ testWith(
     const facts = readFileSync(corpus("expected/artifacts/facts.tsv"), "utf8").split("\n")
       .filter((line) => line.startsWith("pcap/")).map((line) => line.slice(5).split("\t"));
     assert.ok(facts.length >= 19);
-    for (const [source, what, expected] of facts) {
+    for (const [file, what, expected] of facts) {
+      const { source, records, first } = coverage.find((row) =>
+        row.kind === "pcap" && row.source.startsWith(file)
+      );
       const rows = async (tool) =>
         (await toolbox.call({ tool, args: { source, limit: 10_000 } }, "client")).result
           .observations;
       if (what.startsWith("packets")) {
         const [packets, streams, epoch] = expected.split("; ");
         const [seconds, fraction] = epoch.split(".");
-        const { records, first } = coverage.find((row) => row.source === source);
         const tcp = (await rows("pcap_connections")).filter(({ protocol }) => protocol === "tcp");
         assert.deepEqual([source, records, tcp.length], [source, Number(packets), Number(streams)]);
         assert.equal(

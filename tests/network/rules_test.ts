@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
+import { sysmon } from "../../cases/evtx/events.ts";
+import { writeLog } from "../../cases/evtx/writer.ts";
 import { Recording } from "../../cases/pcap/recording.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
-import { read } from "../../src/evidence/byte_source.ts";
-import { formatTime, fromUnixMilliseconds } from "../../src/formats/time.ts";
 import { rules } from "../../src/rules/network/rules.ts";
-import { connection } from "../../src/tools/host_observations.ts";
-import { allKinds } from "../../src/tools/kinds.ts";
 import { binaries } from "../external/installed.ts";
 import { examine } from "../support/agent.ts";
 import { testWith } from "../support/needs.ts";
@@ -19,35 +17,22 @@ const record = (client = "10.0.0.5", resolver) =>
 /** From 0 to 1, the same in every run. */
 const chance = (index) => parseInt(sha256(`${index}`).slice(0, 8), 16) / 2 ** 32;
 
-// Stands for any source that names the process behind a socket, as memory and Sysmon do.
-allKinds.unshift({
-  kind: "memory",
-  class: "memory",
-  recognise: (file) => file.name === "sockets",
-  read: ({ bytes }) => Promise.resolve({ value: JSON.parse(Buffer.from(read(bytes))), records: 1 }),
-  provides: [connection],
-  observe: (rows) =>
-    rows.map((row) => connection.make("memory", [{ source: "sockets", row: 1 }], row)),
-});
-
-function heldBy(path, { time, client, server }) {
-  return {
-    artifact: "netscan",
-    time: formatTime(fromUnixMilliseconds(time.getTime())),
-    protocol: "tcp",
-    source_address: client.address,
-    source_port: client.port,
-    destination_address: server.address,
-    destination_port: server.port,
-    pid: 4242,
-    path,
-  };
+function heldBy(image, { time, client, server }) {
+  return sysmon(3, time.toISOString(), {
+    ProcessId: 4242,
+    Image: image,
+    Protocol: "tcp",
+    SourceIp: client.address,
+    SourcePort: client.port,
+    DestinationIp: server.address,
+    DestinationPort: server.port,
+  });
 }
 
 async function findingsOf(recordings, sockets) {
   using temp = tempFolder();
   recordings.forEach((one, index) => writeFileSync(temp.join(`${index}.pcap`), one.toPcap()));
-  if (sockets) writeFileSync(temp.join("sockets"), JSON.stringify(sockets));
+  if (sockets) writeFileSync(temp.join("Sysmon.evtx"), writeLog(sockets));
   const { findings, complete } = await examine(temp.path, { binaries, rules });
   assert.ok(complete);
   return findings;

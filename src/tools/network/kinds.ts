@@ -9,7 +9,7 @@ export const pcap: SourceKind<Capture> = {
   class: "pcap",
   names: [".pcap", ".pcapng"],
   binaries: ["tshark", "kill"],
-  recognise: (file, head) => isCapture(head) || /\.pcap(ng)?(\.gz)?$/i.test(file.name),
+  recognise: (file, head) => isCapture(head) || /\.pcap(ng)?$/i.test(file.name),
   read: async (source, context) => (await import("./tshark.ts")).readCapture(source, context),
   provides: [connection],
   async observe(capture, source): Promise<Iterable<Observation>> {
