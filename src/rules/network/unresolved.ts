@@ -7,6 +7,8 @@ import { approvedSoftware, owningProcess, processesOf, type TrafficLead } from "
 /** Few answers that a browser uses may be kept for longer. */
 const CACHE_SECONDS = 300;
 const MAX_CITED = 20;
+/** A scan reaches millions of ports. `pcap_conversations` lists them all. */
+const MAX_MEMBERS = 1000;
 
 interface UnresolvedLead extends TrafficLead {
   talks: Conversation[];
@@ -71,7 +73,10 @@ export const unresolvedAddress: Rule = defineRule<UnresolvedLead>({
       severity: "low",
       time: first.time,
       subject: { client: first.client, processes: processesOf(settled) },
-      members: talks.map(({ destination, addresses, port, time, connections, answered }) => (
+      details: { conversations: talks.length },
+      members: talks.slice(0, MAX_MEMBERS).map((
+        { destination, addresses, port, time, connections, answered },
+      ) => (
         { destination, addresses, port, time, connections, answered }
       )),
     };

@@ -10,7 +10,7 @@ import { lines } from "../external/runner.ts";
 import type { Reading, Source } from "../source.ts";
 
 /** tshark keeps state for every frame, so it is made to forget after this many. */
-const FRAMES_A_SESSION = 500_000;
+const FRAMES_A_SESSION = 250_000;
 
 /** Piping keeps a file's access time even without bubblewrap, but tshark then waits on us. */
 const MAX_PIPED = 64 * 1024 * 1024;
