@@ -17,6 +17,7 @@ export interface Open {
 }
 
 const MAX_DEPTH = 255;
+const LOSES_NAME = Reason.FILE_DELETE | Reason.RENAME_OLD_NAME | Reason.HARD_LINK_CHANGE;
 
 /** A journal, file by file. */
 export class History {
@@ -65,7 +66,7 @@ export class History {
     if (!this.#vacated) {
       this.#vacated = new Map();
       for (let at = 0; at < length; at++) {
-        if (reasons[at] & (Reason.FILE_DELETE | Reason.RENAME_OLD_NAME)) {
+        if (reasons[at] & LOSES_NAME) {
           this.#vacated.getOrInsert(this.#place(at), []).push(at);
         }
       }

@@ -13,6 +13,8 @@ export interface UsnRecord {
   time: bigint;
   reasons: number;
   attributes: number;
+  /** `USN_SOURCE_*`: a service says that the change is its own housekeeping. */
+  sourceInfo: number;
   /** Where its source has it: a byte offset, or the index of a record of `$LogFile`. */
   place: number;
   size: number;
@@ -33,6 +35,7 @@ export class Journal {
   time: BigUint64Array = new BigUint64Array(FIRST_ROOM);
   reasons: Uint32Array = new Uint32Array(FIRST_ROOM);
   attributes: Uint32Array = new Uint32Array(FIRST_ROOM);
+  sourceInfo: Uint8Array = new Uint8Array(FIRST_ROOM);
   place: Float64Array = new Float64Array(FIRST_ROOM);
   size: Uint16Array = new Uint16Array(FIRST_ROOM);
   #nameEnd: Uint32Array = new Uint32Array(FIRST_ROOM);
@@ -53,6 +56,7 @@ export class Journal {
       time: view.getBigUint64(body + 8, true),
       reasons: view.getUint32(body + 16, true),
       attributes: view.getUint32(body + 28, true),
+      sourceInfo: view.getUint8(body + 20),
       place,
       size: view.getUint16(at, true),
     }, units);
@@ -75,6 +79,7 @@ export class Journal {
       time: this.time[index],
       reasons: this.reasons[index],
       attributes: this.attributes[index],
+      sourceInfo: this.sourceInfo[index],
       place: this.place[index],
       size: this.size[index],
     };
@@ -123,6 +128,7 @@ export class Journal {
     this.time[index] = record.time;
     this.reasons[index] = record.reasons;
     this.attributes[index] = record.attributes;
+    this.sourceInfo[index] = record.sourceInfo;
     this.place[index] = record.place;
     this.size[index] = record.size;
     const start = this.#nameStart(index);
@@ -140,6 +146,7 @@ export class Journal {
     this.time = grown(this.time);
     this.reasons = grown(this.reasons);
     this.attributes = grown(this.attributes);
+    this.sourceInfo = grown(this.sourceInfo);
     this.place = grown(this.place);
     this.size = grown(this.size);
     this.#nameEnd = grown(this.#nameEnd);

@@ -9,6 +9,8 @@ export interface UsnReading {
   journal: Journal;
   /** With those of version 4, which list written ranges and have no time or name to keep. */
   records: number;
+  /** Runs of zeros between records that are longer than a page's padding. */
+  holes: number;
   problems: string[];
   sha256: string;
 }
@@ -21,6 +23,7 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
   let records = 0;
   let position = 0;
   let lost = false;
+  let [holes, end] = [0, Infinity];
 
   const sha256 = await scan(source, (chunk, base) => {
     const whole = viewOf(chunk);
@@ -36,6 +39,8 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
       const length = recordLength(view, start);
       if (length > 0) {
         records++;
+        if (base + at - end >= USN_PAGE) holes++;
+        end = base + at + length;
         if (view.getUint16(start + 4, true) !== RANGE_VERSION) {
           journal.addBytes(view, start, base + at);
         }
@@ -56,7 +61,7 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
   if (records === 0 && damage.problems.length > 0) {
     throw new EvidenceError(`no USN record could be read: ${damage.problems.join("; ")}`);
   }
-  return { journal: inOrder(journal), records, problems: damage.problems, sha256 };
+  return { journal: inOrder(journal), records, holes, problems: damage.problems, sha256 };
 }
 
 /** By USN, each record once: a sorted export or a joined copy has them in another order. */

@@ -60,12 +60,18 @@ export const WORDING: Record<Cause, Wording> = {
     fits: "The new time is what the clock then read.",
     fails: "Created was not set to what the clock then read.",
   },
+  "rounding": {
+    question: "Was a time only rounded, as sync and archive tools do?",
+    title: "A time rounded to the second",
+    fits: "It became a whole second, and moved by two at most.",
+    fails: "It was not merely rounded.",
+  },
   "cloud-sync": {
     question: "Did a sync client give the file the server's modified time?",
     title: "Modified set by a sync client",
-    fits: "The file has a cloud reparse tag, and created was left alone.",
-    fails: "The file shows no cloud reparse tag.",
-    unsure: "The file has a cloud reparse tag, and sync clients can set created too.",
+    fits: "The file is a sync client's, and created was left alone.",
+    fails: "The file has no cloud reparse tag, and no sync client marked the change as its own.",
+    unsure: "The file is a sync client's, and those can set created too.",
   },
   "copy": {
     question: "Did the times come with the file, as in a copy, a move or an extraction?",
@@ -101,7 +107,7 @@ export const WORDING: Record<Cause, Wording> = {
   "folder-copy": {
     question: "Is it a folder whose times were put back once a copy had filled it?",
     title: "Folder times put back after a copy",
-    fits: "Files were copied into it, and the copy was still going on.",
+    fits: "A copy made or filled it, and was still going on.",
     fails: ({ folder }) => folder ? "A copy's times are logged." : "It is not a folder.",
     unsure: "Copy and archive tools set a folder's times long after they make it.",
   },

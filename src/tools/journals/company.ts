@@ -5,7 +5,7 @@ import { replay } from "../../formats/logfile/replay.ts";
 import { type FileTable, Flag, holdsSequence, nameOf } from "../../formats/ntfs/file_table.ts";
 import { Reason } from "../../formats/usn/record.ts";
 import { DAY, elapsed, type Setting } from "./setting.ts";
-import { isPrompt, onArrival, setsCreated, TUNNEL } from "./signs.ts";
+import { isOdd, isPrompt, onArrival, setsCreated, TUNNEL } from "./signs.ts";
 import type { Changes, Logged, Streams } from "./streams.ts";
 
 const MINUTE = 60;
@@ -75,7 +75,8 @@ function formerHolders({ journal, history }: Changes, setting: Setting): number[
     Math.abs(elapsed(a, b)) <= (journal.hasFractions ? TUNNEL + 1 : MINUTE);
   return history.recordsOf(setting.entry).filter((index) =>
     journal.sequence[index] === setting.sequence &&
-    journal.reasons[index] & (Reason.FILE_CREATE | Reason.RENAME_NEW_NAME) &&
+    journal.reasons[index] &
+      (Reason.FILE_CREATE | Reason.RENAME_NEW_NAME | Reason.HARD_LINK_CHANGE) &&
     (setting.basis === "journal" || close(journal.time[index], setting.at))
   ).flatMap((index) =>
     history.namesakes(index).filter((old) => close(journal.time[old], journal.time[index]))
@@ -147,7 +148,9 @@ export function countCompany({ files, logged }: Streams, settings: Setting[]): v
   for (const setting of rest) {
     const around = copies(moment(setting));
     if (setting.restored) setting.cohort = around;
-    setting.filled = setting.folder && parents.has(setting.entry) && around > 0;
+    // An empty folder is copied too, and it is let off only with a time that is not odd.
+    const copied = parents.has(setting.entry) || (setting.fresh && !isOdd(setting));
+    setting.filled = setting.folder && copied && around > 0;
   }
 }
 

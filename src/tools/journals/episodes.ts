@@ -10,8 +10,8 @@ import type { Citation, Observed } from "../observation.ts";
 import type { Trait } from "./fingerprint_set.ts";
 import type { Match } from "./fingerprints.ts";
 import { timeSetting } from "./observations.ts";
-import { birthIn, elapsed, type Setting } from "./setting.ts";
-import { FIELDS, onArrival, type Signs } from "./signs.ts";
+import { birthIn, elapsed, type Setting, signsOf } from "./setting.ts";
+import { FIELDS, onArrival } from "./signs.ts";
 import type { Streams } from "./streams.ts";
 import type { Episode } from "./survey.ts";
 
@@ -26,19 +26,7 @@ export function observeEpisode(
 ): Observed<typeof timeSetting> {
   const settings = episode.settings.slice(0, MOST_SETTINGS);
   const [first] = settings;
-  const {
-    entry,
-    sequence,
-    row,
-    parent: _,
-    before: _b,
-    after: _a,
-    at,
-    born,
-    updates: _u,
-    record,
-    ...signs
-  } = first;
+  const { entry, sequence, row, at, born, record } = first;
   const { files, logged } = streams;
   const changes = record?.changes ?? streams.changes;
   const made = changes && sequence !== null && first.basis !== "record"
@@ -59,7 +47,7 @@ export function observeEpisode(
     born: formatOptionalTime(born || (made === undefined ? 0n : changes!.journal.time[made])),
     changes: settings.flatMap((setting) => changesOf(streams, setting)),
     usn: record ? String(BigInt(record.changes.journal.usn[record.index])) : null,
-    signs: signs satisfies Signs,
+    signs: signsOf(first),
     traits,
     fingerprint: match(traits),
   });

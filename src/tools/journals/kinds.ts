@@ -26,6 +26,8 @@ export const logfile: SourceKind<Log> = {
     ]);
     const { log, problems, sha256 } = await readLog(bytes, context);
     const reading = { value: log, records: log.length, span: spanOf(log), problems, sha256 };
+    const gaps = log.run[log.length - 1];
+    if (gaps > 0) return { ...reading, note: `gaps in its span, as a mount leaves: ${gaps}` };
     if (log.length > 0) return reading;
     const note = "the log holds no records, as after a format or a Linux driver: it covers nothing";
     return { ...reading, absent: true, note };
@@ -40,8 +42,11 @@ export const usn: SourceKind<Journal> = {
     (isZero(head) && endsWithRecords(file)),
   async read({ bytes }, context) {
     const { readJournal } = await import("../../formats/usn/stream.ts");
-    const { journal, ...counted } = await readJournal(bytes, context);
-    const reading = { value: journal, span: journal.span, ...counted };
+    const { journal, holes, ...counted } = await readJournal(bytes, context);
+    const note = holes > 0
+      ? `holes between its records, which it does not cover: ${holes}`
+      : undefined;
+    const reading = { value: journal, span: journal.span, note, ...counted };
     if (counted.records > 0) return reading;
     return { ...reading, problems: ["it holds only zeros: its records were wiped or not copied"] };
   },

@@ -1,3 +1,4 @@
+import type { Update } from "../../formats/logfile/replay.ts";
 import type { Times } from "../../formats/ntfs/record.ts";
 import { TICKS_PER_SECOND } from "../../formats/time.ts";
 import type { Open } from "../../formats/usn/history.ts";
@@ -24,7 +25,7 @@ export interface Setting extends Signs {
   record: { changes: Changes; index: number } | undefined;
 }
 
-export const UNKNOWN: Times = [0n, 0n, 0n, 0n];
+const UNKNOWN: Times = [0n, 0n, 0n, 0n];
 /** Seconds by which two readings of the clock for one operation may differ. */
 export const SLACK = 2;
 export const DAY = 86_400;
@@ -52,6 +53,7 @@ export function newSetting(basis: Signs["basis"], entry: number, after: Times): 
     whole_second: false,
     future: false,
     on_clock: false,
+    rounded: false,
     restored: false,
     twin: null,
     namesake: false,
@@ -66,6 +68,25 @@ export function newSetting(basis: Signs["basis"], entry: number, after: Times): 
   };
 }
 
+/** A setting without the engine's own fields. */
+export function signsOf(setting: Setting): Signs {
+  const own = [
+    "entry",
+    "sequence",
+    "row",
+    "parent",
+    "before",
+    "after",
+    "at",
+    "born",
+    "updates",
+    "record",
+  ] satisfies Exclude<keyof Setting, keyof Signs>[];
+  const signs: Signs & Partial<Setting> = { ...setting };
+  for (const key of own) delete signs[key];
+  return signs;
+}
+
 /** Seconds from one time to another; negative when `to` is the earlier. */
 export function elapsed(from: bigint, to: bigint): number {
   return Number(to - from) / 1e7;
@@ -73,6 +94,17 @@ export function elapsed(from: bigint, to: bigint): number {
 
 export function isWhole(time: bigint): boolean {
   return time % TICKS_PER_SECOND === 0n;
+}
+
+/** The clock never touches created, and moves the others forward, modified with entry-changed. */
+export function looksSet({ before, after }: Update): boolean {
+  if (before[0] !== after[0] && before[0] !== 0n) return true;
+  if (after[1] < before[1] || after[2] < before[2] || after[3] < before[3]) return true;
+  if (after[2] !== before[2] && before[2] !== 0n && isWhole(after[2])) return true;
+  if (after[1] === before[1] || after[1] === after[2] || before[1] === 0n) return false;
+  // Modified is kept in memory, so it may be logged late, though never from before the last change.
+  return isWhole(after[1]) || elapsed(after[2], after[1]) > SLACK ||
+    (elapsed(after[1], before[2]) > SLACK && elapsed(after[1], after[2]) > SLACK);
 }
 
 const WRITES = Reason.DATA_OVERWRITE | Reason.DATA_EXTEND | Reason.DATA_TRUNCATION;
@@ -108,10 +140,14 @@ export function placeIn(setting: Setting, changes: Changes, opens: Open[], posit
     if (kind === "bare") continue;
     setting.idle = Math.abs(elapsed(journal.time[last], setting.at));
     // A file that is made empty and then filled is as new as one that is written at once.
-    const made = at > 0 && kindOf(opens[at - 1]) === "creating";
-    setting.fresh = kind !== "writing" || made;
+    setting.fresh = kind !== "writing" || (at > 0 && isEmptyStart(opens[at - 1]));
+    if (setting.open === "writing" && isEmptyStart(opens[at])) setting.open = "replacing";
     break;
   }
+}
+
+function isEmptyStart({ reasons }: Open): boolean {
+  return (reasons & (Reason.FILE_CREATE | WRITES)) === Reason.FILE_CREATE;
 }
 
 /** The record in which the journal saw this file made. */

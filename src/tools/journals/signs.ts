@@ -35,12 +35,15 @@ export interface Signs {
   future: boolean;
   /** The new times are what the clock then read. */
   on_clock: boolean;
+  /** Each time was only cut to a whole second, or to an even one. */
+  rounded: boolean;
   /** Modified went back to a value that this file had before it was written to. */
   restored: boolean;
   /** The entry of an older file of another size with the same creation time, to the tick. */
   twin: number | null;
   /** It took another file's name and that file's creation time; null when that time is unknown. */
   namesake: boolean | null;
+  /** It has a cloud reparse tag, or the change was marked as a sync client's. */
   cloud: boolean;
   folder: boolean;
   /** For a folder: files were being copied into it, and on the volume just before. */
@@ -81,6 +84,7 @@ export const CAUSES = {
   "access-time": (s) => s.set[0] === "accessed",
   "clock-step": (s) => s.on_clock && !setsCreated(s),
   "set-to-present": (s) => s.on_clock && setsCreated(s),
+  "rounding": (s) => s.rounded,
   "cloud-sync": (s) => s.cloud && (!setsCreated(s) || null),
   "copy"(s) {
     if (s.basis === "replay") return false;
@@ -111,9 +115,13 @@ export function causeOf(signs: Signs): Cause | undefined {
 /** Whether a source records a rewrite of an existing file's times, and not only a sign of one. */
 export function isRewrite(s: Signs): boolean {
   if (s.basis === "replay") return true;
-  if (s.basis === "record" || onArrival(s)) return false;
-  if (s.basis === "journal" && (s.open === "unflagged" || !setsCreated(s))) return false;
-  if (!setsCreated(s)) return s.journaled && s.open === "bare" && !isPrompt(s, 2 * PROMPT);
+  if (s.basis === "record" || s.open === "unflagged" || onArrival(s)) return false;
+  const many = s.bulk >= BULK;
+  if (!setsCreated(s)) {
+    const alone = s.open === "bare" && !isPrompt(s, 2 * PROMPT) && !s.folder && !many;
+    return s.basis === "update" && s.journaled && alone;
+  }
   if (s.cohort >= COHORT && (isPrompt(s) || !s.sole)) return false;
-  return isOdd(s) || !isPrompt(s, AT_ONCE);
+  // Copy and restore tools set ordinary times at once, on folders, and on many files in one pass.
+  return isOdd(s) || !(isPrompt(s, AT_ONCE) || s.folder || many);
 }

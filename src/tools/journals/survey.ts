@@ -3,7 +3,16 @@ import { countCompany, findTwins, namesakeOf } from "./company.ts";
 import { type Accounts, journaledSettings } from "./journaled.ts";
 import { loggedSettings } from "./logged.ts";
 import { elapsed, type Setting, SLACK } from "./setting.ts";
-import { type Cause, causeOf, isOdd, isRewrite, onArrival, setsCreated } from "./signs.ts";
+import {
+  BULK,
+  type Cause,
+  causeOf,
+  CAUSES,
+  isOdd,
+  isRewrite,
+  onArrival,
+  setsCreated,
+} from "./signs.ts";
 import type { Streams } from "./streams.ts";
 import { staticSettings } from "./unjournaled.ts";
 
@@ -15,6 +24,10 @@ export interface Episode {
 
 const CLOUD_TAG = 0x9000001a;
 const DIRECTORY = 0x10;
+/** `FILE_ATTRIBUTE_*` of a cloud file: a reparse point, pinned or unpinned, or recalled on use. */
+const PLACEHOLDER = 0x400 | 0x80000 | 0x100000 | 0x400000;
+/** `USN_SOURCE_REPLICATION_MANAGEMENT`, and its twin for cloud clients. */
+const REPLICATION = 0x4 | 0x8;
 
 /** Every time on a volume that the clock did not set: the unexplained first, worst first. */
 export function survey(streams: Streams): Episode[] {
@@ -59,30 +72,34 @@ function accountsForDisk(table: FileTable, setting: Setting): boolean {
 
 /** A later open is blamed only when nothing before it can have set the time, or the time is odd. */
 function likelier(streams: Streams, table: FileTable, { early, late }: Accounts): Setting {
-  if (!late) return early!;
-  if (!setsCreated(late)) return late;
-  // A creation time that came with a name is in $FN too, and is no rounder than any other.
-  const forged = late.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
-  if (!forged && namesakeOf(streams, late)) return Object.assign(early ?? late, { namesake: true });
-  return early && !isOdd(late) ? early : late;
+  const first = (early ?? late)!;
+  if (!setsCreated(first)) return first;
+  // A creation time that came with a name is in $FN too, or is no rounder than any other.
+  const forged = late?.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
+  if (!forged && (late || !CAUSES.copy(first))) first.namesake = namesakeOf(streams, first);
+  return late && isOdd(late) && !first.namesake ? late : first;
 }
 
 function describe(streams: Streams, setting: Setting): void {
   const { row, record } = setting;
   const table = streams.files?.table;
+  if (record) {
+    const { attributes, sourceInfo } = record.changes.journal;
+    setting.folder = (attributes[record.index] & DIRECTORY) !== 0;
+    // Only a whole record has the reparse tag.
+    const tagUnknown = row === undefined || table!.recordSize === null;
+    setting.cloud = (sourceInfo[record.index] & REPLICATION) !== 0 ||
+      (tagUnknown && (attributes[record.index] & PLACEHOLDER) !== 0);
+  }
   if (table && row !== undefined) {
     setting.parent ??= table.links.parent[table.link[row]];
     setting.folder = (table.flags[row] & Flag.DIRECTORY) !== 0;
-    setting.cloud = (table.reparseTag[row] & 0xffff0fff) >>> 0 === CLOUD_TAG;
+    setting.cloud ||= (table.reparseTag[row] & 0xffff0fff) >>> 0 === CLOUD_TAG;
     const deleted = !(table.flags[row] & Flag.IN_USE) && table.recordSize !== null;
     setting.sequence ??= table.sequence[row] - Number(deleted) || null;
-  } else if (record) {
-    setting.folder = (record.changes.journal.attributes[record.index] & DIRECTORY) !== 0;
   }
-  const isCopy = onArrival(setting) && !isOdd(setting);
-  const judged = setting.basis === "journal" && setting.open === "bare" && setting.idle! > 5;
-  if (setsCreated(setting) && !isCopy && !judged && ["update", "journal"].includes(setting.basis)) {
-    setting.namesake ||= namesakeOf(streams, setting);
+  if (setting.basis === "update" && setsCreated(setting) && !CAUSES.copy(setting)) {
+    setting.namesake = namesakeOf(streams, setting);
   }
 }
 
@@ -114,7 +131,7 @@ function weight(s: Setting): number {
     isRewrite(s),
     s.basis !== "record",
     setsCreated(s),
-    s.bulk < 10,
+    s.bulk < BULK,
     s.open === "bare",
     !s.folder,
     s.after[0] === s.after[2],

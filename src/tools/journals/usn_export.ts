@@ -53,6 +53,7 @@ export async function readUsnExport(source: Source, context: Context): Promise<R
       time: parseTime(time),
       reasons,
       attributes: readFlags(cells.attributes, ATTRIBUTES),
+      sourceInfo: 0,
       place: cited.offset,
       size: cited.length,
     }, cells.name);
