@@ -1,5 +1,6 @@
 import { type ByteSource, EvidenceError, MAX_READ } from "../../evidence/byte_source.ts";
 import type { Watch } from "../../evidence/scan.ts";
+import { bisect } from "../bisect.ts";
 import { viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { FIRST_PAGES, type Page, readPages } from "./pages.ts";
@@ -64,13 +65,7 @@ export function lsnOf({ view, start }: Log, index: number): bigint {
 
 /** The index of the first record at or after an LSN; `log.length` when there is none. */
 export function seek(log: Log, lsn: bigint): number {
-  let [low, high] = [0, log.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (lsnOf(log, middle) < lsn) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return bisect(log.length, (index) => lsnOf(log, index) < lsn);
 }
 
 /**

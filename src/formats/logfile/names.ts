@@ -19,28 +19,32 @@ export interface NameChange extends FileName {
   added: boolean;
 }
 
-/** The change to a folder's index that a record makes, if it makes one. */
-export function nameChangeAt(log: Log, index: number): NameChange | undefined {
-  const op = redoOp(log, index);
-  const added = op === Op.ADD_TO_ROOT || op === Op.ADD_TO_BLOCK;
-  if (!added && op !== Op.DELETE_FROM_ROOT && op !== Op.DELETE_FROM_BLOCK) return undefined;
-  const side = added ? REDO : UNDO;
-  const [start, length] = [imageStart(log, index, side), imageLength(log, index, side)];
-  if (length <= ENTRY_HEADER) return undefined;
-  const entry = new Struct(log.bytes.subarray(start, start + length), "index entry");
-  const key = entry.struct(ENTRY_HEADER, Math.min(entry.u16(10), length - ENTRY_HEADER), "name");
-  if (!holdsFileName(key)) return undefined;
-  const name = parseFileName(key);
-  if (name.namespace === DOS_NAMESPACE) return undefined;
-  return { ...name, index, file: parseReference(entry, 0), added };
-}
-
-/** The changes to names within `reach` records of one. */
-export function nameChangesNear(log: Log, index: number, reach: number): NameChange[] {
+/**
+ * The changes to names within `reach` records of one. `wanted` is asked about each file's entry and
+ * creation time before anything is decoded.
+ */
+export function nameChangesNear(
+  log: Log,
+  index: number,
+  reach: number,
+  wanted: (entry: number, created: bigint) => boolean,
+): NameChange[] {
   const changes: NameChange[] = [];
   for (let at = Math.max(0, index - reach); at < Math.min(log.length, index + reach); at++) {
-    const change = nameChangeAt(log, at);
-    if (change) changes.push(change);
+    const op = redoOp(log, at);
+    const added = op === Op.ADD_TO_ROOT || op === Op.ADD_TO_BLOCK;
+    if (!added && op !== Op.DELETE_FROM_ROOT && op !== Op.DELETE_FROM_BLOCK) continue;
+    const side = added ? REDO : UNDO;
+    const start = imageStart(log, at, side);
+    const length = imageLength(log, at, side);
+    if (length < ENTRY_HEADER + 0x10) continue;
+    const created = log.view.getBigUint64(start + ENTRY_HEADER + 8, true);
+    if (!wanted(log.view.getUint32(start, true), created)) continue;
+    const entry = new Struct(log.bytes.subarray(start, start + length), "index entry");
+    const key = entry.struct(ENTRY_HEADER, Math.min(entry.u16(10), length - ENTRY_HEADER), "name");
+    const name = holdsFileName(key) ? parseFileName(key) : undefined;
+    if (!name || name.namespace === DOS_NAMESPACE) continue;
+    changes.push({ index: at, file: parseReference(entry, 0), added, ...name });
   }
   return changes;
 }

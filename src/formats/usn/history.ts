@@ -1,3 +1,4 @@
+import { bisect } from "../bisect.ts";
 import {
   type FileTable,
   holdsSequence,
@@ -17,6 +18,7 @@ export interface Open {
 }
 
 const MAX_DEPTH = 255;
+const NEAREST = 4;
 const LOSES_NAME = Reason.FILE_DELETE | Reason.RENAME_OLD_NAME | Reason.HARD_LINK_CHANGE;
 
 /** A journal, file by file. */
@@ -24,7 +26,7 @@ export class History {
   readonly #previous: Int32Array;
   readonly #last = new Map<number, number>();
   readonly #folders = new Map<number, number[]>();
-  #vacated?: Map<string, number[]>;
+  #vacated?: Map<number, number[]>;
 
   constructor(readonly journal: Journal) {
     this.#previous = new Int32Array(journal.length);
@@ -60,19 +62,25 @@ export class History {
     return opens;
   }
 
-  /** The records in which another file gave up the name that this record has. */
-  namesakes(index: number): number[] {
-    const { entry, sequence, reasons, length } = this.journal;
+  /** The records in which another file gave up this record's name, within `seconds` of it. */
+  namesakes(index: number, seconds: number): number[] {
+    const { entry, sequence, reasons, time, length } = this.journal;
     if (!this.#vacated) {
       this.#vacated = new Map();
       for (let at = 0; at < length; at++) {
         if (reasons[at] & LOSES_NAME) {
-          this.#vacated.getOrInsert(this.#place(at), []).push(at);
+          this.#vacated.getOrInsert(this.journal.linkHash(at), []).push(at);
         }
       }
     }
-    return this.#vacated.get(this.#place(index))
-      ?.filter((at) => entry[at] !== entry[index] || sequence[at] !== sequence[index]) ?? [];
+    const all = this.#vacated.get(this.journal.linkHash(index)) ?? [];
+    const next = bisect(all.length, (at) => all[at] < index);
+    return all.slice(Math.max(0, next - NEAREST), next + NEAREST)
+      .filter((at) =>
+        (entry[at] !== entry[index] || sequence[at] !== sequence[index]) &&
+        Math.abs(Number(time[at] - time[index])) <= seconds * 1e7 &&
+        this.#place(at) === this.#place(index)
+      );
   }
 
   /** A record's path as it was then. Folders that the journal never mentions come from `table`. */

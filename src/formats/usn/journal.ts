@@ -1,4 +1,5 @@
 import type { Span } from "../../guard/coverage.ts";
+import { bisect } from "../bisect.ts";
 import { utf16 } from "../text.ts";
 import { formatOptionalTime } from "../time.ts";
 import { widening } from "./record.ts";
@@ -20,7 +21,8 @@ export interface UsnRecord {
   size: number;
 }
 
-const FIRST_ROOM = 1024;
+/** Enough for a journal of the usual 32 MiB. Memory that is never written costs nothing. */
+const FIRST_ROOM = 2 ** 19;
 
 /** USN records as columns, in the order in which they were added. */
 export class Journal {
@@ -39,7 +41,7 @@ export class Journal {
   place: Float64Array = new Float64Array(FIRST_ROOM);
   size: Uint16Array = new Uint16Array(FIRST_ROOM);
   #nameEnd: Uint32Array = new Uint32Array(FIRST_ROOM);
-  #names: Uint16Array = new Uint16Array(FIRST_ROOM);
+  #names: Uint16Array = new Uint16Array(FIRST_ROOM * 32);
 
   /** Adds the version 2 or 3 record at `at`, which `recordLength` has passed. */
   addBytes(view: DataView, at: number, place: number): void {
@@ -90,15 +92,19 @@ export class Journal {
     return utf16(new Uint8Array(this.#names.buffer, start * 2, (this.#nameEnd[index] - start) * 2));
   }
 
+  /** Of a record's folder and name, blind to case: letters beyond ASCII all hash alike. */
+  linkHash(index: number): number {
+    let hash = this.parent[index];
+    for (let at = this.#nameStart(index); at < this.#nameEnd[index]; at++) {
+      hash = Math.imul(hash, 31) + (this.#names[at] < 0x80 ? this.#names[at] | 0x20 : 0) | 0;
+    }
+    return hash >> 1;
+  }
+
   /** The index of the record with this USN, or -1. */
   find(usn: number): number {
-    let [low, high] = [0, this.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.usn[middle] < usn) low = middle + 1;
-      else high = middle;
-    }
-    return low < this.length && this.usn[low] === usn ? low : -1;
+    const index = bisect(this.length, (at) => this.usn[at] < usn);
+    return index < this.length && this.usn[index] === usn ? index : -1;
   }
 
   /** Whether a USN lies between the first record and the last. */
@@ -153,8 +159,7 @@ export class Journal {
   }
 }
 
-/** Four times the room: memory that is never written costs nothing, and copying does. */
 function grown<T extends ArrayBufferView>(column: T): T {
   const Column = column.constructor as new (buffer: ArrayBuffer) => T;
-  return new Column((column.buffer as ArrayBuffer).transfer(column.byteLength * 4));
+  return new Column((column.buffer as ArrayBuffer).transfer(column.byteLength * 2));
 }

@@ -14,20 +14,20 @@ import { logRows, observeChange } from "./records.ts";
 import { birthIn } from "./setting.ts";
 import { isRewrite } from "./signs.ts";
 import { type Changes, loadChanges, loadLogged, loadStreams, type Streams } from "./streams.ts";
-import { type Episode, survey } from "./survey.ts";
+import { type Episode, type Survey, survey } from "./survey.ts";
 
 /** How many episodes of each sort a survey lists. The rest are counted. */
 const MOST: Record<string, number> = { rewritten: 500, odd: 50, static: 10 };
-const MOST_EXPLAINED = 250;
+const MOST_EXPLAINED = 100;
 
 export interface Selection {
   entries?: number[];
   usns?: string[];
 }
 
-const surveys = new WeakMap<Scope, Episode[]>();
+const surveys = new WeakMap<Scope, Survey>();
 
-function surveyOf(volume: Scope, streams: Streams): Episode[] {
+function surveyOf(volume: Scope, streams: Streams): Survey {
   return surveys.getOrInsertComputed(volume, () => survey(streams));
 }
 
@@ -38,10 +38,15 @@ function sortOf({ cause, settings: [first] }: Episode): string {
 export async function scanVolume(context: Context, volume: Scope, all: boolean): Promise<Found> {
   const streams = await loadStreams(context, volume);
   const match = matcher(context.job.fingerprints);
-  const sorts = [...Map.groupBy(surveyOf(volume, streams), sortOf)];
-  const listed = sorts.flatMap(([sort, episodes]) => {
+  const { episodes: found, installed } = surveyOf(volume, streams);
+  const sorts = [...Map.groupBy(found, sortOf)].map(([sort, episodes]) => ({
+    sort,
+    episodes,
+    count: episodes.length + (sort === "installer" ? installed : 0),
+  }));
+  const listed = sorts.flatMap(({ sort, episodes, count }) => {
     const most = all ? Infinity : MOST[sort] ?? MOST_EXPLAINED;
-    const unlisted = Math.max(0, episodes.length - most);
+    const unlisted = count - Math.min(episodes.length, most);
     return episodes.slice(0, most).map((episode, i) => ({
       episode,
       unlisted: i === 0 ? unlisted : 0,
@@ -53,7 +58,7 @@ export async function scanVolume(context: Context, volume: Scope, all: boolean):
       ...unlisted > 0 && { unlisted },
     })),
     summary: {
-      counts: Object.fromEntries(sorts.map(([sort, episodes]) => [sort, episodes.length])),
+      counts: Object.fromEntries(sorts.map(({ sort, count }) => [sort, count])),
       logfile: streams.logged ? spanOf(streams.logged.log) : null,
       usn: streams.changes?.journal.span ?? null,
     },
@@ -73,7 +78,7 @@ export async function detectEntries(
   const makers: (() => Observation)[] = [
     ...rows.map((row) => () => observeRecord(files!, row)),
     ...logged ? rows.map((row) => () => invert(files!, logged, row)) : [],
-    ...surveyOf(volume, streams).filter(({ settings }) => wanted.has(settings[0].entry))
+    ...surveyOf(volume, streams).episodes.filter(({ settings }) => wanted.has(settings[0].entry))
       .map((episode) => () => observeEpisode(streams, episode, match)),
   ];
   return { observations: lazyRows(makers, (make) => make()) };

@@ -114,8 +114,12 @@ function pathFor(
     );
   }
   const birth = logged!.lives.of(entry).find(({ records }) => records.includes(updates[0]))?.birth;
-  const named = nameChangesNear(logged!.log, birth ?? updates[0], NAME_REACH)
-    .findLast(({ file }) => file.entry === entry && file.sequence === (sequence ?? file.sequence));
+  const named = nameChangesNear(
+    logged!.log,
+    birth ?? updates[0],
+    NAME_REACH,
+    (owner) => owner === entry,
+  ).findLast(({ file }) => file.sequence === (sequence ?? file.sequence));
   if (!named) return `${ORPHANS}\\OrphanFile-${entry}`;
   if (named.parent.entry === ROOT_ENTRY) return `\\${named.name}`;
   const folder = table?.rowOf(named.parent.entry);

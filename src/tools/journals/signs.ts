@@ -50,7 +50,7 @@ export interface Signs {
   filled: boolean;
   /** Related files that arrived with a set creation time within a minute, itself included. */
   cohort: number;
-  /** Of those, the ones whose creation time is within a day of its own. */
+  /** Of those, the ones whose creation time is on the same day as its own. */
   kin: number;
   /** Files whose times were set in later opens within a minute, itself included. */
   bulk: number;

@@ -1,5 +1,6 @@
 import { type FileTable, Flag } from "../../formats/ntfs/file_table.ts";
-import { countCompany, findTwins, namesakeOf } from "./company.ts";
+import { findTwins, namesakeOf } from "./other_files.ts";
+import { countCrowds } from "./crowds.ts";
 import { type Accounts, journaledSettings } from "./journaled.ts";
 import { loggedSettings } from "./logged.ts";
 import { elapsed, type Setting, SLACK } from "./setting.ts";
@@ -29,11 +30,19 @@ const PLACEHOLDER = 0x400 | 0x80000 | 0x100000 | 0x400000;
 /** `USN_SOURCE_REPLICATION_MANAGEMENT`, and its twin for cloud clients. */
 const REPLICATION = 0x4 | 0x8;
 
-/** Every time on a volume that the clock did not set: the unexplained first, worst first. */
-export function survey(streams: Streams): Episode[] {
+export interface Survey {
+  /** The unexplained first, and the worst of those first. */
+  episodes: Episode[];
+  /** Installed files that only `$MFT` shows, beyond those among the episodes. */
+  installed: number;
+}
+
+/** Every time on a volume that the clock did not set. */
+export function survey(streams: Streams): Survey {
   const { files, logged, changes } = streams;
   const table = files?.table;
   let settings: Setting[] = [];
+  let installed = 0;
   for (const entry of logged?.lives.entries ?? []) {
     for (const setting of loggedSettings(streams, logged!, entry)) settings.push(setting);
   }
@@ -54,15 +63,17 @@ export function survey(streams: Streams): Episode[] {
       ...settings,
       ...accounts.flatMap(({ early, late }) => [early ?? [], late ?? []].flat()),
     ]);
+    const older = staticSettings(table, covered, changes);
     settings = settings.concat(
       accounts.map((found) => likelier(streams, table, found)),
-      staticSettings(table, covered, changes),
+      older.settings,
     );
+    installed = older.installed;
   }
 
   for (const setting of settings) describe(streams, setting);
-  countCompany(streams, settings);
-  return episodes(settings);
+  countCrowds(streams, settings);
+  return { episodes: episodes(settings), installed };
 }
 
 function accountsForDisk(table: FileTable, setting: Setting): boolean {

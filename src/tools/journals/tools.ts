@@ -21,7 +21,9 @@ export const scanImage: Tool<{ volume?: string; all?: boolean }> = defineTool({
   roles: ["disk"],
   input: {
     volume: VolumeArgument,
-    all: z.boolean().optional().describe("List all, and not only the first of each sort."),
+    all: z.boolean().optional().describe(
+      "List every one that a journal shows or nothing explains, not only the first of each sort.",
+    ),
   },
   run: async ({ volume, all = false }, context) =>
     (await engine()).scanVolume(context, context.inventory.volume(volume), all),

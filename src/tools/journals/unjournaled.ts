@@ -1,50 +1,97 @@
 // Signs in $MFT alone, for files older than both journals. They rank, and never establish.
-import { type FileTable, timesAt } from "../../formats/ntfs/file_table.ts";
+import { type FileTable, holdsSequence, timesAt } from "../../formats/ntfs/file_table.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { DAY, elapsed, isWhole, newSetting, type Setting, SLACK } from "./setting.ts";
+import { DAY, elapsed, halvesOf, newSetting, type Setting, SLACK } from "./setting.ts";
+import { type Arrival, countCohorts } from "./crowds.ts";
+import { COHORT } from "./signs.ts";
 import type { Changes } from "./streams.ts";
 
 /** The high half of a FILETIME counts about seven minutes. */
 const HIGH_PER_DAY = 201;
+/** Installed files that are kept as examples. */
+const EXAMPLES = 100;
 
-/** Rows whose creation time is not that of their `$FN`, and is a whole second or still to come. */
-export function staticSettings(table: FileTable, skip: Set<number>, changes?: Changes): Setting[] {
-  const halves = new Uint32Array(table.times.buffer, table.times.byteOffset, table.rows * 8);
-  const settings: Setting[] = [];
-  for (let row = 0; row < table.rows; row++) {
-    // Every whole second is a multiple of 128 ticks, which spares most rows a BigInt.
-    const ahead = halves[row * 8 + 1] > halves[row * 8 + 5] + HIGH_PER_DAY;
-    if ((!ahead && (halves[row * 8] & 127) !== 0) || halves[row * 8 + 1] === 0) continue;
-    const [created, named] = [table.times[row * 4], table.nameTimes[row * 4]];
-    if (named === 0n || Math.abs(elapsed(named, created)) <= SLACK || skip.has(row)) continue;
-    // Where $FN has whole seconds too, the driver that wrote the volume keeps no more.
-    const whole = table.hasFractions && isWhole(created) && !isWhole(named);
-    const future = ahead && elapsed(named, created) > DAY;
-    if (!whole && !future) continue;
-
-    const setting = newSetting("record", table.entry[row], timesAt(table.times, row));
-    setting.row = row;
-    setting.set = ["created"];
-    setting.before = [named, 0n, 0n, 0n];
-    setting.whole_second = whole;
-    setting.future = future;
-    if (changes) tieToLastChange(setting, changes);
-    settings.push(setting);
-  }
-  return settings;
+export interface StaticSettings {
+  settings: Setting[];
+  /** Files that came in a cohort and are only counted. A system drive has very many. */
+  installed: number;
 }
 
-/** An open that did nothing else, and gave the file its entry-changed time, sets it apart. */
-function tieToLastChange(setting: Setting, changes: Changes): void {
-  const { journal, history } = changes;
-  const records = history.recordsOf(setting.entry);
+interface Candidate extends Arrival {
+  row: number;
+  whole: boolean;
+  future: boolean;
+}
+
+export function staticSettings(
+  table: FileTable,
+  skip: Set<number>,
+  changes?: Changes,
+): StaticSettings {
+  const candidates = candidatesIn(table, skip);
+  countCohorts(candidates, table);
+  const settings: Setting[] = [];
+  let installed = -EXAMPLES;
+  for (const { row, whole, future, cohort, kin } of candidates) {
+    const last = changes && lastBareChange(changes, table, row);
+    if (last === undefined && cohort >= COHORT && ++installed > 0) continue;
+    const setting = newSetting("record", table.entry[row], timesAt(table.times, row));
+    Object.assign(setting, { row, set: ["created"], whole_second: whole, future, cohort, kin });
+    if (last !== undefined) {
+      setting.record = { changes: changes!, index: last };
+      setting.at = changes!.journal.time[last];
+      setting.open = "bare";
+      setting.sole = false;
+    }
+    settings.push(setting);
+  }
+  return { settings, installed: Math.max(0, installed) };
+}
+
+/** Rows whose creation time is not that of their `$FN`, and is a whole second or still to come. */
+function candidatesIn(table: FileTable, skip: Set<number>): Candidate[] {
+  const [times, nameTimes] = [halvesOf(table.times), halvesOf(table.nameTimes)];
+  const candidates: Candidate[] = [];
+  for (let row = 0, at = 0; row < table.rows; row++, at += 8) {
+    const ahead = times[at + 1] > times[at + 5] + HIGH_PER_DAY;
+    if (!ahead && !isWholeAt(times, at)) continue;
+    const created = secondsAt(times, at);
+    const time = secondsAt(nameTimes, at);
+    if (created === 0 || time === 0 || Math.abs(created - time) <= SLACK || skip.has(row)) continue;
+    // Where $FN has whole seconds too, the driver that wrote the volume keeps no more.
+    const whole = table.hasFractions && isWholeAt(times, at) && !isWholeAt(nameTimes, at);
+    const future = ahead && created - time > DAY;
+    const parent = table.links.parent[table.link[row]] ?? 0;
+    if (whole || future) {
+      candidates.push({ time, created, parent, cohort: 0, kin: 0, row, whole, future });
+    }
+  }
+  return candidates;
+}
+
+function isWholeAt(halves: Uint32Array, at: number): boolean {
+  return (halves[at] & 127) === 0 &&
+    (halves[at + 1] % 1e7 * (2 ** 32 % 1e7) + halves[at]) % 1e7 === 0;
+}
+
+function secondsAt(halves: Uint32Array, at: number): number {
+  return (halves[at + 1] * 2 ** 32 + halves[at]) / 1e7;
+}
+
+/** The record of an open that did nothing else, and gave the file its entry-changed time. */
+function lastBareChange(
+  { journal, history }: Changes,
+  table: FileTable,
+  row: number,
+): number | undefined {
+  if (!journal.spans(Number(table.usn[row]))) return undefined;
+  const records = history.recordsOf(table.entry[row]).filter((at) =>
+    holdsSequence(table, row, journal.sequence[at])
+  );
   const index = records.findLast((at) => journal.reasons[at] === Reason.BASIC_INFO_CHANGE);
-  if (index === undefined) return;
-  const stamped = Math.abs(elapsed(journal.time[index], setting.after[2])) <= SLACK;
+  if (index === undefined) return undefined;
+  const [created, , changed] = timesAt(table.times, row);
+  const stamped = Math.abs(elapsed(journal.time[index], changed)) <= SLACK;
   const same = records.every((at) => journal.attributes[at] === journal.attributes[index]);
-  if (!same || !(stamped || setting.after[2] === setting.after[0])) return;
-  setting.record = { changes, index };
-  setting.open = "bare";
-  setting.sole = false;
-  setting.at = journal.time[index];
+  return same && (stamped || changed === created) ? index : undefined;
 }
