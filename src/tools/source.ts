@@ -66,6 +66,8 @@ export interface SourceKind<T = unknown> {
   image?: boolean;
   /** Names worth opening among the million files of a volume. Lower case; `.evtx` is an ending. */
   names?: string[];
+  /** For files with no telling name: how the paths of their folders end. Lower case. */
+  folders?: string[];
   /** The allowlisted binaries that it is read with. */
   binaries?: string[];
   /** Decides by content. A name may only claim a file too damaged to know, so that it fails aloud. */

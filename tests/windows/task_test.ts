@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { Machine } from "../../cases/ntfs/machine.ts";
+import { writeImage } from "../../cases/ntfs/write.ts";
 import { writeTask } from "../../cases/windows/task.ts";
 import { parseTask } from "../../src/formats/task/task.ts";
 import { callTool } from "../support/agent.ts";
+import { tempFolder } from "../support/temp.ts";
 import { folderOf, list } from "./support.ts";
 
 const task = (body) =>
@@ -50,4 +53,17 @@ Deno.test("a task that declares entities, or is cut short, fails aloud", async (
     "DOCTYPE",
     "malformed",
   ]);
+});
+
+Deno.test("tasks are found inside a volume, at any depth, though they have no extension", async () => {
+  using temp = tempFolder();
+  const pc = new Machine({ seed: 1 });
+  for (
+    const path of ["Windows/System32/Tasks/Top", "Windows/System32/Tasks/A/B/Deep", "Tasks/No"]
+  ) {
+    pc.create(path, writeTask({ uri: "\\Any", program: "C:\\a.exe" }));
+  }
+  writeImage(pc, temp.join("volume.raw"));
+  const found = await list(temp.path, "list_tasks");
+  assert.deepEqual(found.map((row) => row.location), ["\\A\\B\\Deep", "\\Top"]);
 });

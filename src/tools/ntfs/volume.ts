@@ -4,6 +4,7 @@ import { isPlaceholder, openDense, openRow } from "../../formats/ntfs/content.ts
 import { type FileTable, findPath, Flag, linkPath } from "../../formats/ntfs/file_table.ts";
 import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";
 import { readVolume, type Volume } from "../../formats/ntfs/volume.ts";
+import { baseName } from "../../formats/text.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import type { Context } from "../context.ts";
 import { logfile, usn } from "../journals/kinds.ts";
@@ -13,6 +14,8 @@ import { boot, mft } from "./streams.ts";
 
 const LOG_FILE_ENTRY = 2;
 const BOOT_FILE_SIZE = 8192;
+/** Task Scheduler takes paths of 260 characters, so no folder of its lies deeper. */
+const MAX_FOLDER_DEPTH = 128;
 /** The name of each shadow copy's store ends in this GUID. Their catalogue is named by it alone. */
 const SHADOW_STORE = /^\{[^}]+\}\{3808876b-c176-4e48-b7ae-04046e6cc752\}$/i;
 
@@ -70,7 +73,8 @@ function namedFiles(volume: Volume): Member[] {
   const { table, table: { links } } = volume;
   const wanted = allKinds.flatMap((kind) => kind.names ?? []);
   const members = new Map<number, Member>();
-  for (const link of links.named(wanted, wanted.filter((name) => name.startsWith(".")))) {
+  const named = links.named(wanted, wanted.filter((name) => name.startsWith(".")));
+  for (const link of [...named, ...below(table, allKinds.flatMap((kind) => kind.folders ?? []))]) {
     const row = links.row[link];
     const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
     if (!isLiveFile || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
@@ -87,6 +91,26 @@ function namedFiles(volume: Volume): Member[] {
     taken.add(name);
     return { ...file, name };
   }).sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+/** The links at any depth below the folders whose paths have one of these endings. */
+function below(table: FileTable, endings: string[]): number[] {
+  const { links } = table;
+  const unvisited = new Uint8Array(table.rows).fill(1);
+  const found: number[] = [];
+  let level = links.named(endings.map(baseName))
+    .filter((link) => endings.some((end) => linkPath(table, link).toLowerCase().endsWith(end)));
+  for (let depth = 0; depth < MAX_FOLDER_DEPTH && level.length > 0; depth++) {
+    const parents = new Uint8Array(table.rows);
+    for (const link of level) {
+      const row = links.row[link];
+      if (table.flags[row] & Flag.DIRECTORY) parents[row] = unvisited[row];
+      unvisited[row] = 0;
+    }
+    level = [...links.where((link) => parents[links.parent[link]] === 1)];
+    for (const link of level) found.push(link);
+  }
+  return found;
 }
 
 function shadowCopies({ id }: Source, table: FileTable): Coverage[] {

@@ -12,9 +12,6 @@ import { hostFact, prefetchFile, seededLaunch, shortcut, usbDevice } from "./obs
 type Kind = SourceKind<Artifacts>;
 type Family = Omit<Kind, "recognise" | "read">;
 
-/** Task definitions have no extension, so a volume offers every file under these folders. */
-export const TASK_FOLDERS = ["\\windows\\system32\\tasks", "\\windows\\syswow64\\tasks"];
-
 const HIVES = [
   "system",
   "software",
@@ -109,6 +106,7 @@ const customJumpList: Kind = {
 const task: Kind = {
   kind: "task",
   class: "task",
+  folders: ["\\system32\\tasks", "\\syswow64\\tasks"],
   provides: [autorun],
   observe,
   recognise: (file, head) =>
