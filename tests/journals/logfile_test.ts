@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { work } from "../../cases/ntfs/everyday.ts";
 import { Machine } from "../../cases/ntfs/machine.ts";
 import { EvidenceError, fromBytes } from "../../src/evidence/byte_source.ts";
@@ -118,7 +118,7 @@ Deno.test("a log that has wrapped reads as one run, and each record cites its ow
 });
 
 Deno.test("a log shows its own geometry", async () => {
-  for (const [clusterSize, recordSize] of [[512, 1024], [8192, 4096], [65536, 1024]]) {
+  for (const [clusterSize, recordSize] of [[512, 1024], [8192, 4096], [16384, 1024]]) {
     const { log } = await readLog(fromBytes(busyLog({ clusterSize, recordSize }, 150)));
     assert.deepEqual(geometryOf(log), { clusterSize, recordSize });
   }

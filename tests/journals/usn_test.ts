@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Machine } from "../../cases/ntfs/machine.ts";
 import { writeStreams } from "../../cases/ntfs/write.ts";
 import { EvidenceError, fromBytes } from "../../src/evidence/byte_source.ts";

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { daysAgo } from "../../cases/ntfs/everyday.ts";
 import { wholeSecond } from "../../cases/ntfs/machine.ts";
 import { timestompCase, variedMachine } from "../../cases/ntfs/timestomp_cases.ts";

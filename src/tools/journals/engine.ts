@@ -54,7 +54,7 @@ export async function scanVolume(context: Context, volume: Scope, all: boolean):
   });
   return {
     observations: lazyRows(listed, ({ episode, unlisted }) => ({
-      ...observeEpisode(streams, episode, match),
+      ...observeEpisode(streams, episode.settings, match),
       ...unlisted > 0 && { unlisted },
     })),
     summary: {
@@ -79,7 +79,7 @@ export async function detectEntries(
     ...rows.map((row) => () => observeRecord(files!, row)),
     ...logged ? rows.map((row) => () => invert(files!, logged, row)) : [],
     ...surveyOf(volume, streams).episodes.filter(({ settings }) => wanted.has(settings[0].entry))
-      .map((episode) => () => observeEpisode(streams, episode, match)),
+      .flatMap(({ settings }) => settings).map((setting) => () => observeEpisode(streams, [setting], match)),
   ];
   return { observations: lazyRows(makers, (make) => make()) };
 }

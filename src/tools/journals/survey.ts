@@ -4,14 +4,7 @@ import { countCrowds } from "./crowds.ts";
 import { type Accounts, journaledSettings } from "./journaled.ts";
 import { loggedSettings } from "./logged.ts";
 import { elapsed, type Setting, SLACK } from "./setting.ts";
-import {
-  BULK,
-  type Cause,
-  causeOf,
-  CAUSES,
-  isOdd,
-  isRewrite,
-  onArrival,
+import { BULK, type Cause, causeOf, CAUSES, isOdd, isRewrite,
   setsCreated,
 } from "./signs.ts";
 import type { Streams } from "./streams.ts";
@@ -123,12 +116,10 @@ function episodes(settings: Setting[]): Episode[] {
     if (cause) explained.push({ settings: [setting], cause });
     else open.getOrInsert(`${setting.entry}-${setting.sequence}`, []).push(setting);
   }
-  const unexplained = [...open.values()].map((own): Episode => {
-    const [first, ...rest] = own.sort((a, b) => weight(b) - weight(a));
-    // What a file arrived with is not part of a later rewrite.
-    const rewrites = rest.filter((setting) => !onArrival(setting) && setting.basis === first.basis);
-    return { settings: [first, ...rewrites], cause: undefined };
-  });
+  const unexplained = [...open.values()].map((own): Episode => ({
+    settings: own.sort((a, b) => weight(b) - weight(a)),
+    cause: undefined,
+  }));
   unexplained.sort(({ settings: [a] }, { settings: [b] }) =>
     weight(b) - weight(a) || a.entry - b.entry
   );
