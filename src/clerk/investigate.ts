@@ -6,6 +6,7 @@ import { chooseKey, type KeyChoice, ownKeyFile } from "../custody/key_file.ts";
 import type { Settings } from "../custody/schemas.ts";
 import type { AgentLink, Services } from "./agent_link.ts";
 import { ensureOutside, type Evidence, locateEvidence } from "./evidence.ts";
+import type { Model } from "./models/model.ts";
 import { DEMO_CASE, realTarget } from "./paths.ts";
 import { openRun, type Run } from "./run.ts";
 import type { AddFiles, SealedRun } from "./sealing.ts";
@@ -16,6 +17,8 @@ export interface InvestigateOptions extends ReadingOptions, KeyChoice {
   evidence?: string;
   /** A new or empty folder. Without it, a new one under `logs/`. */
   out?: string;
+  /** Where that new folder is made, in place of `logs/`. */
+  runs?: string;
   driver?: "policy" | "openai" | "claude";
   model?: string;
   baseUrl?: string;
@@ -41,17 +44,35 @@ const GRACE_MS = 3000;
 
 /** Investigates evidence in the sandbox, and seals the run. It throws only if it cannot start. */
 export async function investigate(options: InvestigateOptions = {}): Promise<SealedRun> {
-  const { agent, finish } = await engage(options, "policy");
-  return finish(() => agent.investigate());
+  const model = await modelFor(options);
+  const { agent, finish } = await engage(options, model ? "model" : "policy", model);
+  options.signal?.addEventListener("abort", () => model?.stop());
+  const run = await finish(() => agent.investigate());
+  return model ? { ...run, notice: model.notice, commentary: model.commentary } : run;
+}
+
+async function modelFor(options: InvestigateOptions): Promise<Model | undefined> {
+  const { driver = "policy", envFile } = options;
+  if (driver === "policy") {
+    if (!(options.model ?? options.baseUrl ?? envFile)) return undefined;
+    throw new Error("--model, --base-url and --env-file need --driver openai or --driver claude.");
+  }
+  if (envFile) {
+    const evidence = locateEvidence(options.evidence ?? DEMO_CASE);
+    ensureOutside(evidence, envFile, "The env file", "Keep API keys in another folder.");
+  }
+  const { Model } = await import("./models/model.ts");
+  return new Model({ ...options, driver });
 }
 
 /** Opens a run and starts its agent. */
 export async function engage(
   options: InvestigateOptions,
   driver: Assignment["driver"],
+  model?: Model,
 ): Promise<Engagement> {
   const evidence = locateEvidence(options.evidence ?? DEMO_CASE);
-  const out = realTarget(options.out ?? join("logs", newRunName()));
+  const out = realTarget(options.out ?? join(options.runs ?? "logs", newRunName()));
   ensureOutside(evidence, out, "The run folder", "Give --out a folder outside it.");
   if (options.envFile) ensureOutside(evidence, options.envFile, "The env file", "Use your own.");
   const key = keyFor(options, evidence);
@@ -59,7 +80,11 @@ export async function engage(
   try {
     const secrets = [out, options.envFile ?? []].flat();
     const signer = { key: key.name.class, publicKey: key.publicKey };
-    const services = { record: run.record, progress: options.progress };
+    const services: Services = {
+      record: run.record,
+      progress: options.progress,
+      turn: model && ((request) => model.turn(request, run.record)),
+    };
     const session = await openSession(
       { ...options, ...signer, evidence, driver, secrets },
       services,

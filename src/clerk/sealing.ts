@@ -10,6 +10,7 @@ import { now } from "../formats/time.ts";
 import { type Coverage, isCovered } from "../guard/coverage.ts";
 import type { Finding } from "../guard/finding.ts";
 import { makeLeaves } from "./leaves.ts";
+import type { Commentary } from "./models/model.ts";
 import type { RunFolder } from "./run_folder.ts";
 
 export type Circumstances = Pick<Seal, "confinement" | "settings">;
@@ -25,6 +26,10 @@ export interface SealedRun {
   coverage: Coverage[];
   leaves: Leaf[];
   seal: Omit<Seal, "files">;
+  /** Why the policy took over from a model, if it did. */
+  notice?: string;
+  /** What a model said. It is no part of any finding. */
+  commentary?: Commentary[];
 }
 
 /** Gives more files for the seal to cover, such as a report, by their names in the run. */

@@ -14,6 +14,9 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
   verify: ["check a run or one leaf, offline", () => import("./commands/verify.ts")],
   trace: ["follow a finding back to its calls and bytes", () => import("./commands/trace.ts")],
   tool: ["call one tool, or list them all", () => import("./commands/tool.ts")],
+  mcp: ["serve the tools to an MCP client on stdio", () => import("./commands/mcp.ts")],
+  "mcp-config": ["print an MCP client's configuration", () => import("./commands/mcp_config.ts")],
+  doctor: ["show what is installed, and which sandbox works", () => import("./commands/doctor.ts")],
   keygen: ["make a signing key", () => import("./commands/keygen.ts")],
   fingerprints: [
     "sign your own timestomp fingerprints",

@@ -2,6 +2,7 @@
 import type { SealedRun } from "../clerk/sealing.ts";
 import type { Coverage } from "../guard/coverage.ts";
 import type { Finding } from "../guard/finding.ts";
+import { describeCommentary } from "./terminal_commentary.ts";
 import { describeFinding, headline } from "./terminal_finding.ts";
 import { atMost, count, harmless, styled, table } from "./terminal_text.ts";
 
@@ -19,6 +20,8 @@ export function describeRun(run: SealedRun, nextSteps: string[][]): string {
     leads.slice(IN_FULL, IN_FULL + IN_BRIEF).map(headline).join("\n"),
     section("More, in findings.json", tally(leads.slice(IN_FULL + IN_BRIEF))),
     section("Explained", explained.map(describeExplained)),
+    describeCommentary(run.commentary ?? []),
+    section("Driver", run.notice ? [run.notice] : []),
     examined(run),
     section("Not covered", notCovered(run)),
     `${styled("bold", outcome(run, leads))}\n${table([signedBy(run), ...nextSteps], "  ")}`,

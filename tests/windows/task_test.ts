@@ -57,7 +57,7 @@ Deno.test("a task that declares entities, or is cut short, fails aloud", async (
 
 Deno.test("tasks are found inside a volume, at any depth, though they have no extension", async () => {
   using temp = tempFolder();
-  const pc = new Machine({ seed: 1 });
+  const pc = new Machine({ seed: 1, start: "2024-01-01T00:00:00Z" });
   for (
     const path of ["Windows/System32/Tasks/Top", "Windows/System32/Tasks/A/B/Deep", "Tasks/No"]
   ) {

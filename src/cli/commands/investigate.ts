@@ -3,7 +3,7 @@ import { investigate, type InvestigateOptions } from "../../clerk/investigate.ts
 import type { SealedRun } from "../../clerk/sealing.ts";
 import { FORMATS } from "../../custody/layout.ts";
 import { describeRun } from "../../report/terminal.ts";
-import { harmlessJson } from "../../report/terminal_text.ts";
+import { harmless, harmlessJson } from "../../report/terminal_text.ts";
 import { commandLine, nearby } from "../invocation.ts";
 import { addKeyOptions, addReadingOptions, positiveInteger } from "../options.ts";
 import { giveUp, interruption, print, showProgress } from "../process.ts";
@@ -38,6 +38,7 @@ async function run(evidence: string | undefined, options: Options): Promise<void
   const { complete, findings, coverage } = sealed;
   if (options.json) {
     print(harmlessJson({ format: FORMATS.findings, complete, findings, coverage }));
+    if (sealed.notice) console.error(harmless(sealed.notice));
     console.error(`Sealed in ${nearby(sealed.folder)}`);
   } else print(describeRun(sealed, nextSteps(sealed, options)));
   const found = findings.some(({ verdict }) => ["provisional", "confirmed"].includes(verdict));

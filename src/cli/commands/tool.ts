@@ -20,7 +20,7 @@ export function define(command: Command): void {
       exitOnInterrupt();
       const own = CLERK_TOOLS.find((tool) => tool.name === name);
       if (own) return callInClerk(own, rest);
-      const tools = await definitions();
+      const tools = await toolDefinitions();
       if (name === undefined) return list([...tools, ...CLERK_TOOLS]);
       const tool = tools.find((tool) => tool.name === name);
       if (!tool) throw new Error(`There is no tool ${name}. "probative tool" lists them.`);
@@ -59,7 +59,7 @@ async function callInAgent(tool: ToolDefinition, words: string[]): Promise<void>
 }
 
 /** The agent knows its tools without reading anything, so any file serves as its evidence. */
-async function definitions(): Promise<ToolDefinition[]> {
+export async function toolDefinitions(): Promise<ToolDefinition[]> {
   await using session = await unrecordedSession(import.meta.filename!, {});
   return await session.agent.tools();
 }
