@@ -50,6 +50,7 @@ Deno.test("an empty file that its name claims for evidence fails aloud", async (
     "a.zip",
 
     "a.pcap",
+    "a.evtx",
   ];
   using temp = folderWith(Object.fromEntries(names.map((name) => [name, ""])));
   using found = await survey(temp.path);
