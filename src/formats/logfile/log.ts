@@ -32,8 +32,7 @@ export interface Log {
 
 export interface LogReading {
   log: Log;
-  /** Every byte is 0xFF, as a format or a Linux driver leaves it. */
-  blank: boolean;
+
   problems: string[];
   sha256: string;
 }
@@ -56,7 +55,7 @@ export async function readLog(source: ByteSource, watch?: Watch): Promise<LogRea
   if (!blank && log.length === 0 && damage.problems.length > 0) {
     throw new EvidenceError(`no log record could be read: ${damage.problems.join("; ")}`);
   }
-  return { log, blank, problems: blank ? [] : damage.problems, sha256 };
+  return { log, problems: blank ? [] : damage.problems, sha256 };
 }
 
 export function lsnOf({ view, start }: Log, index: number): bigint {

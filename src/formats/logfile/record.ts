@@ -45,7 +45,6 @@ export const Field = {
   RECORD_OFFSET: 16,
   ATTRIBUTE_OFFSET: 18,
   CLUSTER_BLOCK_OFFSET: 20,
-  BLOCK_SIZE: 22,
 } as const;
 
 /** A field of a record whose {@link redoOp} is not `NONE`. */

@@ -79,7 +79,9 @@ export async function detectEntries(
     ...rows.map((row) => () => observeRecord(files!, row)),
     ...logged ? rows.map((row) => () => invert(files!, logged, row)) : [],
     ...surveyOf(volume, streams).episodes.filter(({ settings }) => wanted.has(settings[0].entry))
-      .flatMap(({ settings }) => settings).map((setting) => () => observeEpisode(streams, [setting], match)),
+      .flatMap(({ settings }) => settings).map((setting) => () =>
+        observeEpisode(streams, [setting], match)
+      ),
   ];
   return { observations: lazyRows(makers, (make) => make()) };
 }

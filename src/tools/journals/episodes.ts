@@ -14,7 +14,6 @@ import { birthIn, elapsed, type Setting, signsOf } from "./setting.ts";
 import { FIELDS, onArrival } from "./signs.ts";
 import type { Streams } from "./streams.ts";
 
-
 const CLASSES = { update: "logfile", replay: "logfile", journal: "usn", record: "mft" } as const;
 const MOST_SETTINGS = 20;
 const NAME_REACH = 100;
@@ -22,11 +21,12 @@ const NAME_REACH = 100;
 /** The settings of one file, the most telling first, as one observation. */
 export function observeEpisode(
   streams: Streams,
-  [first, ...rest]: Setting[], match: (traits: Trait[]) => Match,
+  [first, ...rest]: Setting[],
+  match: (traits: Trait[]) => Match,
 ): Observed<typeof timeSetting> {
   // What a file arrived with is not part of a later rewrite.
-const rewrites = rest.filter((setting) => !onArrival(setting) && setting.basis === first.basis);
-const settings = [first, ...rewrites].slice(0, MOST_SETTINGS);
+  const rewrites = rest.filter((setting) => !onArrival(setting) && setting.basis === first.basis);
+  const settings = [first, ...rewrites].slice(0, MOST_SETTINGS);
   const { entry, sequence, row, at, born, record } = first;
   const { files, logged } = streams;
   const changes = record?.changes ?? streams.changes;

@@ -56,7 +56,12 @@ export function journaledSettings(
     setting.future = elapsed(setting.at, value) > DAY;
     return setting;
   };
-  if (moved) return accountsOfCreated(changes, opens, table.nameTimes[row * 4] === created, at);
+  if (moved) {
+    const accounts = accountsOfCreated(changes, opens, table.nameTimes[row * 4] === created, at);
+    // A journal that ends before the record's last change may lack the open that set it.
+    const behind = Number(table.usn[row]) > journal.usn[journal.length - 1];
+    return behind && accounts.early?.open === "unflagged" ? undefined : accounts;
+  }
 
   // Modified alone: only when no open since the last write, but one late one, could have set it.
   const written = opens.findLastIndex((open) => kindOf(open) !== "bare");

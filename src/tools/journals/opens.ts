@@ -6,7 +6,7 @@ import { Op, REDO, redoOp, UNDO } from "../../formats/logfile/record.ts";
 import { type Update, usnIn } from "../../formats/logfile/replay.ts";
 import type { Open } from "../../formats/usn/history.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { elapsed, looksSet, type Setting, SLACK } from "./setting.ts";
+import { elapsed, firstWith, looksSet, type Setting, SLACK } from "./setting.ts";
 import type { Changes } from "./streams.ts";
 
 /** Seconds between the log's checkpoints, while a volume is busy. */
@@ -42,12 +42,13 @@ export function placeOf(
   journals: Opens[],
 ): Place | undefined {
   let found: Place | undefined;
-  for (const { changes, opens, byUsn } of journals) {
-    const position = positionOf(log, life, update, { changes, opens, byUsn });
-    const open = opens[position ?? opens.length];
+  for (const journal of journals) {
+    const { changes, opens, byUsn } = journal;
+    const position = positionByUsn(log, life, update, journal) ?? positionByTime(update, journal);
+    const open = opens[position];
     const sequence = open && changes.journal.sequence[open.records[0]];
     if (!open || sequence !== (life.sequence ?? sequence)) continue;
-    const place = { changes, opens, byUsn, position: position! };
+    const place = { changes, opens, byUsn, position };
     if (open.reasons & Reason.BASIC_INFO_CHANGE) return place;
     found ??= place;
   }
@@ -58,7 +59,7 @@ export function placeOf(
  * An update carries the file's last USN, which is of the same open unless it closed the one before.
  * Where the journal has lost that record, the next USN that the log gives the file serves.
  */
-function positionOf(
+function positionByUsn(
   log: Log,
   life: Life,
   { index }: Update,
@@ -81,6 +82,14 @@ function positionOf(
     : undefined;
 }
 
+/** The open that set a time at the moment that the update gives as entry-changed, or -1. */
+function positionByTime({ before, after }: Update, { changes: { journal }, opens }: Opens): number {
+  if (after[2] === before[2]) return -1;
+  return opens.findIndex((open) =>
+    journal.time[firstWith(journal, open, Reason.BASIC_INFO_CHANGE) ?? -1] === after[2]
+  );
+}
+
 /** Without USN records, an update that follows the making or writing of a file is part of it. */
 export function judgeByTiming(setting: Setting, log: Log, life: Life, updates: Update[]): void {
   const [index] = setting.updates;
@@ -96,8 +105,9 @@ export function judgeByTiming(setting: Setting, log: Log, life: Life, updates: U
     checkpointsBetween(log, grown, index) === 0;
 
   const since = written?.index ?? life.birth;
+  const [created, modified] = setting.before;
   const then = written?.after[1] ?? (since === null ? undefined : tickAt(log, since)) ??
-    setting.before[1];
+    (created > modified ? created : modified);
   const now = setting.at || tickNear(log, index, -1) || then;
   // Entry-changed may be forged too, and a quiet volume has no other reading of the clock.
   const checkpoints = since === null ? 0 : checkpointsBetween(log, Math.max(since, grown), index);

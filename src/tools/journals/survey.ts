@@ -4,9 +4,7 @@ import { countCrowds } from "./crowds.ts";
 import { type Accounts, journaledSettings } from "./journaled.ts";
 import { loggedSettings } from "./logged.ts";
 import { elapsed, type Setting, SLACK } from "./setting.ts";
-import { BULK, type Cause, causeOf, CAUSES, isOdd, isRewrite,
-  setsCreated,
-} from "./signs.ts";
+import { BULK, type Cause, causeOf, CAUSES, isOdd, isRewrite, setsCreated } from "./signs.ts";
 import type { Streams } from "./streams.ts";
 import { staticSettings } from "./unjournaled.ts";
 
