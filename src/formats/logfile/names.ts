@@ -19,32 +19,38 @@ export interface NameChange extends FileName {
   added: boolean;
 }
 
-/**
- * The changes to names within `reach` records of one. `wanted` is asked about each file's entry and
- * creation time before anything is decoded.
- */
+/** Asked about a file's entry and creation time before its name is decoded. */
+type Wanted = (entry: number, created: bigint) => boolean;
+
+/** The change to a folder's index that a record makes, if it makes one. */
+export function nameChangeAt(log: Log, index: number, wanted?: Wanted): NameChange | undefined {
+  const op = redoOp(log, index);
+  const added = op === Op.ADD_TO_ROOT || op === Op.ADD_TO_BLOCK;
+  if (!added && op !== Op.DELETE_FROM_ROOT && op !== Op.DELETE_FROM_BLOCK) return undefined;
+  const side = added ? REDO : UNDO;
+  const start = imageStart(log, index, side);
+  const length = imageLength(log, index, side);
+  if (length < ENTRY_HEADER + 0x10) return undefined;
+  const created = log.view.getBigUint64(start + ENTRY_HEADER + 8, true);
+  if (wanted && !wanted(log.view.getUint32(start, true), created)) return undefined;
+  const entry = new Struct(log.bytes.subarray(start, start + length), "index entry");
+  const key = entry.struct(ENTRY_HEADER, Math.min(entry.u16(10), length - ENTRY_HEADER), "name");
+  const name = holdsFileName(key) ? parseFileName(key) : undefined;
+  if (!name || name.namespace === DOS_NAMESPACE) return undefined;
+  return { index, file: parseReference(entry, 0), added, ...name };
+}
+
+/** The changes to names within `reach` records of one. */
 export function nameChangesNear(
   log: Log,
   index: number,
   reach: number,
-  wanted: (entry: number, created: bigint) => boolean,
+  wanted: Wanted,
 ): NameChange[] {
   const changes: NameChange[] = [];
   for (let at = Math.max(0, index - reach); at < Math.min(log.length, index + reach); at++) {
-    const op = redoOp(log, at);
-    const added = op === Op.ADD_TO_ROOT || op === Op.ADD_TO_BLOCK;
-    if (!added && op !== Op.DELETE_FROM_ROOT && op !== Op.DELETE_FROM_BLOCK) continue;
-    const side = added ? REDO : UNDO;
-    const start = imageStart(log, at, side);
-    const length = imageLength(log, at, side);
-    if (length < ENTRY_HEADER + 0x10) continue;
-    const created = log.view.getBigUint64(start + ENTRY_HEADER + 8, true);
-    if (!wanted(log.view.getUint32(start, true), created)) continue;
-    const entry = new Struct(log.bytes.subarray(start, start + length), "index entry");
-    const key = entry.struct(ENTRY_HEADER, Math.min(entry.u16(10), length - ENTRY_HEADER), "name");
-    const name = holdsFileName(key) ? parseFileName(key) : undefined;
-    if (!name || name.namespace === DOS_NAMESPACE) continue;
-    changes.push({ index: at, file: parseReference(entry, 0), added, ...name });
+    const change = nameChangeAt(log, at, wanted);
+    if (change) changes.push(change);
   }
   return changes;
 }

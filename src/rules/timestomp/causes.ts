@@ -85,8 +85,14 @@ export const WORDING: Record<Cause, Wording> = {
       "Did the file take another's name and its creation time, as in a safe save or tunnelling?",
     title: "Created kept through a save",
     fits: "It took the name of a file that had just given it up, and that file's creation time.",
-    fails: "The time did not come from a file whose name it took.",
-    unsure: "It took another file's name, and that file's creation time is lost.",
+    fails: ({ namesake }) =>
+      namesake === false
+        ? "The time did not come from a file whose name it took."
+        : "Modified was set too, later than a save would.",
+    unsure: ({ basis }) =>
+      basis === "record"
+        ? "No journal covers its arrival."
+        : "It took another file's name, and that file's creation time is lost.",
   },
   "installer": {
     question: "Did it arrive with others, in an installation or an extraction?",

@@ -41,7 +41,7 @@ export interface Signs {
   restored: boolean;
   /** The entry of an older file of another size with the same creation time, to the tick. */
   twin: number | null;
-  /** It took another file's name and that file's creation time; null when that time is unknown. */
+  /** It took another file's name and that file's creation time; null when that is not known. */
   namesake: boolean | null;
   /** It has a cloud reparse tag, or the change was marked as a sync client's. */
   cloud: boolean;

@@ -36,7 +36,15 @@ export function staticSettings(
     const last = changes && lastBareChange(changes, table, row);
     if (last === undefined && cohort >= COHORT && ++installed > 0) continue;
     const setting = newSetting("record", table.entry[row], timesAt(table.times, row));
-    Object.assign(setting, { row, set: ["created"], whole_second: whole, future, cohort, kin });
+    Object.assign(setting, {
+      row,
+      set: ["created"],
+      whole_second: whole,
+      future,
+      cohort,
+      kin,
+      namesake: null,
+    });
     if (last !== undefined) {
       setting.record = { changes: changes!, index: last };
       setting.at = changes!.journal.time[last];
