@@ -15,7 +15,7 @@ export interface UsnRecord {
   reasons: number;
   attributes: number;
   /** `USN_SOURCE_*`: a service says that the change is its own housekeeping. */
-  sourceInfo: number;
+  sourceInfo?: number;
   /** Where its source has it: a byte offset, or the index of a record of `$LogFile`. */
   place: number;
   size: number;
@@ -134,7 +134,7 @@ export class Journal {
     this.time[index] = record.time;
     this.reasons[index] = record.reasons;
     this.attributes[index] = record.attributes;
-    this.sourceInfo[index] = record.sourceInfo;
+    this.sourceInfo[index] = record.sourceInfo ?? 0;
     this.place[index] = record.place;
     this.size[index] = record.size;
     const start = this.#nameStart(index);

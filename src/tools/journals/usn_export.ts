@@ -1,4 +1,5 @@
 import { EvidenceError } from "../../evidence/byte_source.ts";
+import { Damage } from "../../formats/damage.ts";
 import { plainName } from "../../formats/table/layout.ts";
 import { parseTime } from "../../formats/time.ts";
 import { Journal } from "../../formats/usn/journal.ts";
@@ -29,6 +30,7 @@ const ATTRIBUTES = flagsByName({
   IntegrityStream: 0x8000,
   Virtual: 0x10000,
   NoScrubData: 0x20000,
+  HasEa: 0x40000,
   RecallOnOpen: 0x40000,
   Pinned: 0x80000,
   Unpinned: 0x100000,
@@ -37,12 +39,13 @@ const ATTRIBUTES = flagsByName({
 
 export async function readUsnExport(source: Source, context: Context): Promise<Reading<Journal>> {
   const rows = new Journal();
+  const damage = new Damage();
   const reading = await readExport(source, MFTECMD_J, context, (cells, [cited]) => {
     const { entry, sequence, parent, parentSequence, usn, time } = cells;
     if (entry === null || sequence === null || usn === null || time === null || "row" in cited) {
       throw new EvidenceError("a row lacks its entry, sequence, USN or time");
     }
-    const reasons = readFlags(cells.reasons, REASONS);
+    const reasons = readFlags(cells.reasons, REASONS, damage);
     if (reasons === 0) throw new EvidenceError("a row has no reason that is known");
     rows.add({
       usn: Number(usn),
@@ -52,8 +55,8 @@ export async function readUsnExport(source: Source, context: Context): Promise<R
       parentSequence: parentSequence ?? 0,
       time: parseTime(time),
       reasons,
-      attributes: readFlags(cells.attributes, ATTRIBUTES),
-      sourceInfo: 0,
+      attributes: readFlags(cells.attributes, ATTRIBUTES, damage),
+
       place: cited.offset,
       size: cited.length,
     }, cells.name);
@@ -63,7 +66,8 @@ export async function readUsnExport(source: Source, context: Context): Promise<R
   const note = journal.hasFractions
     ? reading.note
     : `${reading.note}; its times have lost their fractions, so less can be told from them`;
-  return { ...reading, value: journal, span: journal.span, note };
+  const problems = [...reading.problems ?? [], ...damage.problems];
+  return { ...reading, value: journal, span: journal.span, problems, note };
 }
 
 function flagsByName(flags: Record<string, number>): Map<string, number> {
@@ -71,9 +75,14 @@ function flagsByName(flags: Record<string, number>): Map<string, number> {
 }
 
 /** Flags that have no name in the exporter's own list make it write the number. */
-function readFlags(text: string, names: Map<string, number>): number {
-  return text.split(/[|,]/).reduce(
-    (flags, name) => flags | (names.get(plainName(name)) ?? Number(name)),
-    0,
-  ) >>> 0;
+function readFlags(text: string, names: Map<string, number>, damage: Damage): number {
+  let flags = 0;
+  for (const name of text.split(/[|,]/)) {
+    const bits = names.get(plainName(name)) ?? Number(name);
+    if (Number.isNaN(bits)) {
+      damage.add("a reason or attribute is not known", `"${name.slice(0, 40)}"`);
+    }
+    flags |= bits;
+  }
+  return flags >>> 0;
 }
