@@ -62,7 +62,7 @@ export class Lives {
       const op = redoOp(log, index);
       // NTFS first logs how to undo the allocation. An image without that only rewrites a record.
       allocated ||= field(log, index, Field.UNDO) === Op.DEALLOCATE;
-      const sequence = this.#sequenceInUse(index);
+      const sequence = op === Op.INITIALIZE ? this.#sequenceInUse(index) : undefined;
       const starts = sequence !== undefined &&
         (allocated || life?.ended || (life?.sequence ?? sequence) !== sequence);
       if (!life || starts) {

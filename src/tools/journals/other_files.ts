@@ -11,7 +11,7 @@ import type { Changes, Logged, Streams } from "./streams.ts";
 const MINUTE = 60;
 const GAINS_NAME = Reason.FILE_CREATE | Reason.RENAME_NEW_NAME | Reason.HARD_LINK_CHANGE;
 /** Log records within which a save moves its names about: nearly always, and on a busy volume. */
-const SAVE_REACHES = [40, 1000];
+const [NEAR, FAR] = [40, 1000];
 
 /** Marks each creation time that an older file of another size and name has too, to the tick. */
 export function findTwins(table: FileTable, settings: Setting[]): void {
@@ -44,9 +44,14 @@ export function findTwins(table: FileTable, settings: Setting[]): void {
 
 /** Whether the file took the name of another, and with it that file's creation time. */
 export function namesakeOf(streams: Streams, setting: Setting): boolean | null {
-  const { logged } = streams;
-  const inLog = (reach: number): boolean => tookNameInLog(logged!, setting, reach);
-  if (setting.basis === "update" && SAVE_REACHES.some(inLog)) return true;
+  const inLog = (reach: number): boolean =>
+    setting.basis === "update" && tookNameInLog(streams.logged!, setting, reach);
+  if (inLog(NEAR)) return true;
+  const inJournal = tookNameInJournal(streams, setting);
+  return inJournal || inLog(FAR) || inJournal;
+}
+
+function tookNameInJournal(streams: Streams, setting: Setting): boolean | null {
   const changes = setting.record?.changes;
   const former = changes ? formerHolders(changes, setting) : [];
   if (former.length === 0) return false;
