@@ -124,12 +124,14 @@ export function caseTools(investigation: Investigation): Tool[] {
       ...STATE,
       input: { verdict: Verdict.optional() },
       run({ verdict }) {
+        const { theories } = investigation;
         const rank = (of: Verdict): number => Verdict.options.indexOf(of);
         const findings = investigation.outlines
           .filter(({ finding }) => finding.verdict === (verdict ?? finding.verdict))
           .sort((a, b) => rank(b.finding.verdict) - rank(a.finding.verdict));
         return {
           summary: {
+            theory: `${theories.conclusion}: ${theories.reason}`,
             open_tasks: investigation.worklist.length,
             sources_not_read_whole: inventory.coverage.filter(isGap).length,
           },

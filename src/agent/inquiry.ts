@@ -44,6 +44,8 @@ export class Inquiry {
   trouble?: string;
   /** The executions of its survey. */
   survey: number[] = [];
+  /** Its survey was made, of sources that were read whole. */
+  surveyedWhole = false;
   readonly #work = this.#inquire();
 
   constructor(readonly rule: Rule, readonly scope: Scope, readonly dispatcher: Dispatcher) {
@@ -71,6 +73,7 @@ export class Inquiry {
     this.#handOff("triage", rule.analyst, "Survey the sources.");
     const [survey] = yield* this.#ask(rule.analyst, [{ why: `Look for ${rule.id} leads.`, calls }]);
     this.survey = survey.seq;
+    this.surveyedWhole = survey.facts.whole;
     this.leads = rule.raise(survey.facts, scope)
       .map((lead) => new OpenLead(`${this.id}:${lead.key}`, lead));
     if (this.leads.length === 0) return;

@@ -1,3 +1,4 @@
+import type { Theories } from "../guard/theory.ts";
 import type { Rule } from "../rules/rule.ts";
 import { rulesFor } from "../rules/rules.ts";
 import type { Call } from "../tools/tool.ts";
@@ -7,6 +8,7 @@ import { draftOf, type Outline, outlinesOf } from "./drafts.ts";
 import { Inquiry } from "./inquiry.ts";
 import type { Assignment, Conclusion } from "./messages.ts";
 import { hashRuleSet } from "./rule_set.ts";
+import { Theorist } from "./theorist.ts";
 
 /** Chooses what to look at next. */
 export interface Driver {
@@ -27,6 +29,7 @@ function policyFor(wanted: (inquiry: Inquiry) => boolean): Driver {
 /** The bounded loop: a worklist of inquiries, which any driver moves on. */
 export class Investigation {
   readonly dispatcher: Dispatcher;
+  readonly #theorist: Theorist;
   /** A model's or a client's own findings and hypotheses, and the findings that it has verified. */
   readonly inferred: Map<string, Outline> = new Map();
   readonly hypotheses: Map<string, object> = new Map();
@@ -46,6 +49,7 @@ export class Investigation {
     readonly loadRules: (kinds: Set<string>) => Promise<Rule[]> = rulesFor,
   ) {
     this.dispatcher = new Dispatcher(assignment, clerk);
+    this.#theorist = new Theorist(this.dispatcher);
   }
 
   /** The inquiries that are waiting for calls. */
@@ -56,6 +60,14 @@ export class Investigation {
   /** The findings as they stand. */
   get outlines(): Outline[] {
     return [...this.#inquiries.flatMap(outlinesOf), ...this.inferred.values()];
+  }
+
+  get theories(): Theories {
+    return this.#theorist.conclude(this.#findings);
+  }
+
+  get #findings(): Outline["finding"][] {
+    return this.outlines.map(({ finding }) => finding);
   }
 
   get stopped(): boolean {
@@ -115,6 +127,12 @@ export class Investigation {
           questions.map(({ calls }) => calls.flatMap((call) => this.#answers.get(keyOf(call))!)),
         );
       }
+      const findings = this.#findings;
+      this.#theorist.review(findings);
+      // Only when all else is known, so that which searches run does not depend on the driver.
+      if (this.worklist.length === 0) {
+        this.#inquiries.push(...await this.#theorist.challenge(findings));
+      }
     });
   }
 
@@ -141,6 +159,7 @@ export class Investigation {
         coverage: inventory.coverage,
         unrecognised: inventory.unrecognised,
         unfinished: this.#unfinished(),
+        theories: this.#theorist.conclude(drafts.map(({ finding }) => finding)),
         ...hashRuleSet(this.assignment.job),
       };
     });

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { Coverage } from "../guard/coverage.ts";
 import { Draft, KeyClass } from "../guard/finding.ts";
+import { Theories } from "../guard/theory.ts";
 import { Job } from "../tools/job.ts";
 import { Role } from "../tools/tool.ts";
 
@@ -44,6 +45,7 @@ export const Conclusion = z.strictObject({
   unrecognised: z.number().int().nonnegative(),
   /** Why the work was left unfinished, apart from what coverage says: a bound, a failed tool. */
   unfinished: z.array(z.string()),
+  theories: Theories.optional(),
   /** SHA-256 of the code and data that derived the findings. */
   rule_set: z.string(),
   fingerprints: z.string(),

@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { sha256, startDigest } from "../crypto/digest.ts";
+import { filesAt } from "../tools/inputs.ts";
 import type { Job } from "../tools/job.ts";
 import type { Conclusion } from "./messages.ts";
 
@@ -15,26 +16,17 @@ export function hashRuleSet(job: Job): Pick<Conclusion, "rule_set" | "fingerprin
   let bundled = "";
   const { nsrl, symbols, ...rules } = job.inputs;
   const code = DERIVING.map((folder) => join(import.meta.dirname!, "..", folder));
-  for (const [name, path] of [...code, ...Object.values(rules).flat()].flatMap(filesAt)) {
+  for (const path of [...code, ...Object.values(rules).flat()].flatMap(filesAt)) {
     const bytes = Deno.readFileSync(path);
-    digest.update(`${name}\0${bytes.length}\0`).update(bytes);
-    if (name === "fingerprints.json") bundled ||= new TextDecoder().decode(bytes);
+    digest.update(`${basename(path)}\0${bytes.length}\0`).update(bytes);
+    if (basename(path) === "fingerprints.json") bundled ||= new TextDecoder().decode(bytes);
   }
   // These run to hundreds of gigabytes, so their names and sizes stand for them.
-  for (const [name, path] of [...nsrl, ...symbols].flatMap(filesAt)) {
-    digest.update(`${name}\0${Deno.statSync(path).size}\0`);
+  for (const path of [...nsrl, ...symbols].flatMap(filesAt)) {
+    digest.update(`${basename(path)}\0${Deno.statSync(path).size}\0`);
   }
   return {
     rule_set: digest.digest("hex"),
     fingerprints: sha256(bundled + (job.fingerprints ?? "")),
   };
-}
-
-/** The name and path of a file, or of each file below a folder. */
-function filesAt(path: string): [string, string][] {
-  if (!Deno.statSync(path).isDirectory) return [[basename(path), path]];
-  return [...Deno.readDirSync(path)].sort((a, b) => a.name < b.name ? -1 : 1).flatMap((entry) => {
-    const inner = join(path, entry.name);
-    return entry.isDirectory ? filesAt(inner) : entry.isFile ? [[entry.name, inner]] : [];
-  });
 }

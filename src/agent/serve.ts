@@ -45,7 +45,9 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
     // A model or a client may point any tool at any file; the policy reads only what it recognised.
     if (assignment.driver !== "policy") return;
     const kinds = [...inventory.sources.values()].map((source) => source.kind);
-    restraint.keepOnly(new Set(kinds.flatMap((kind) => kind.binaries ?? [])), assignment);
+    const needed = kinds.flatMap((kind) => kind.binaries ?? []);
+    // `kill` ends the process tree of any of the others.
+    restraint.keepOnly(new Set(needed.length > 0 ? [...needed, "kill"] : []), assignment);
   }
 
   const channel = openChannel(server, {
