@@ -25,7 +25,17 @@ export interface Outline {
 export type Origin = Pick<Draft["finding"], "rule" | "kind" | "techniques" | "host" | "inferred">;
 
 /** An inquiry's findings as they stand. Explained leads share one for each cause. */
-export function outlinesOf({ id, rule, scope, leads, survey, dispatcher }: Inquiry): Outline[] {
+export function outlinesOf(inquiry: Inquiry): Outline[] {
+  try {
+    return describeLeads(inquiry);
+  } catch (error) {
+    // One rule's fault must not cost the run the findings of the others.
+    inquiry.trouble ??= `its findings could not be worded: ${(error as Error).message}`;
+    return [];
+  }
+}
+
+function describeLeads({ id, rule, scope, leads, survey, dispatcher }: Inquiry): Outline[] {
   const origin = { rule: rule.id, kind: rule.kind, techniques: rule.techniques, host: scope.host };
   const groups = Map.groupBy(
     leads.map((open) => ({ open, ...open.ruling(dispatcher.assignment.key) }))

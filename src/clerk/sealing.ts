@@ -3,12 +3,13 @@ import type { Conclusion } from "../agent/messages.ts";
 import { attempt, causeOf } from "../custody/files.ts";
 import { canonical, wellFormed } from "../custody/json.ts";
 import type { Key } from "../custody/key.ts";
-import { AUDIT, FINDINGS, FORMATS } from "../custody/layout.ts";
+import { AUDIT, FINDINGS, FORMATS, THEORIES } from "../custody/layout.ts";
 import type { Execution, Leaf, Seal } from "../custody/schemas.ts";
 import { evidenceHashes, writeSeal } from "../custody/seal.ts";
 import { now } from "../formats/time.ts";
 import { type Coverage, isCovered } from "../guard/coverage.ts";
 import type { Finding } from "../guard/finding.ts";
+import type { Theories } from "../guard/theory.ts";
 import { makeLeaves } from "./leaves.ts";
 import type { Commentary } from "./models/model.ts";
 import type { RunFolder } from "./run_folder.ts";
@@ -25,6 +26,8 @@ export interface SealedRun {
   findings: Finding[];
   coverage: Coverage[];
   leaves: Leaf[];
+  /** Missing from a run whose agent broke off. */
+  theories?: Theories;
   seal: Omit<Seal, "files">;
   /** Why the policy took over from a model, if it did. */
   notice?: string;
@@ -63,7 +66,7 @@ export function sealRun(open: Open, concluded: Conclusion): SealedRun {
     try {
       return retry(error, "Part of the run");
     } catch (again) {
-      const nothing = { drafts: [], coverage: [] };
+      const nothing = { drafts: [], theories: undefined, coverage: [] };
       return attempt(`seal ${folder.path}`, () => retry(again, "The findings", nothing));
     }
   } finally {
@@ -75,7 +78,7 @@ function write(
   { folder, key, executions, how, addFiles }: Open,
   conclusion: Conclusion,
 ): SealedRun {
-  const { coverage, rule_set, fingerprints, unrecognised } = conclusion;
+  const { coverage, rule_set, fingerprints, unrecognised, theories } = conclusion;
   const { leaves, clamps, refusals } = makeLeaves(conclusion, executions, key);
   const findings = leaves.map((leaf) => leaf.finding);
   const unfinished = [...conclusion.unfinished, ...refusals];
@@ -94,7 +97,7 @@ function write(
     unrecognised,
     evidence: evidenceHashes(coverage),
   };
-  const run = { folder: folder.path, complete, findings, coverage, leaves, seal };
+  const run = { folder: folder.path, complete, findings, coverage, leaves, theories, seal };
 
   for (const clamp of clamps) folder.audit.append(clamp);
   for (const leaf of leaves) {
@@ -105,6 +108,9 @@ function write(
   folder.audit.append({ event: "end", complete, findings: findings.length, unfinished });
   const file = { format: FORMATS.findings, complete, findings, coverage };
   folder.add(FINDINGS, `${JSON.stringify(file, null, 2)}\n`);
+  if (theories) {
+    folder.add(THEORIES, `${JSON.stringify({ format: FORMATS.theories, ...theories }, null, 2)}\n`);
+  }
   for (const [name, content] of Object.entries(addFiles?.(run) ?? {})) folder.add(name, content);
 
   const files = [...folder.hashes, [AUDIT, folder.audit.sha256()]].sort();

@@ -5,6 +5,7 @@ import type { Finding } from "../guard/finding.ts";
 import { describeCommentary } from "./terminal_commentary.ts";
 import { describeFinding, headline } from "./terminal_finding.ts";
 import { atMost, count, harmless, styled, table } from "./terminal_text.ts";
+import { describeTheories } from "./terminal_theories.ts";
 
 /** Findings shown in full, then on a line each. The rest are counted. */
 const IN_FULL = 10;
@@ -20,6 +21,7 @@ export function describeRun(run: SealedRun, nextSteps: string[][]): string {
     leads.slice(IN_FULL, IN_FULL + IN_BRIEF).map(headline).join("\n"),
     section("More, in findings.json", tally(leads.slice(IN_FULL + IN_BRIEF))),
     section("Explained", explained.map(describeExplained)),
+    describeTheories(run),
     describeCommentary(run.commentary ?? []),
     section("Driver", run.notice ? [run.notice] : []),
     examined(run),
