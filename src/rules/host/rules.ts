@@ -1,3 +1,16 @@
 import type { Rule } from "../rule.ts";
+import { missingPrefetch, shimcacheOnly, vanishedProgram } from "./absences.ts";
+import { causality } from "./causality.ts";
+import { masquerading } from "./masquerading.ts";
+import { persistence } from "./persistence.ts";
+import { staging } from "./staging.ts";
 
-export const rules: Rule[] = [];
+export const rules: Rule[] = [
+  persistence,
+  masquerading,
+  causality,
+  vanishedProgram,
+  missingPrefetch,
+  shimcacheOnly,
+  staging,
+];
