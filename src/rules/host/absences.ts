@@ -108,7 +108,7 @@ const ran: CheckSpec<Ran> = {
   settle: ({ run }) => holds(`${ranAt(run)}.`, run),
 };
 
-const installer: CheckSpec<Traced> = {
+export const installer: CheckSpec<Traced> = {
   id: "installer",
   role: "explain",
   question: "Is it an installer in a temporary folder, which is cleared away when it is done?",
@@ -250,40 +250,5 @@ export const missingPrefetch: Rule = defineRule<Unfetched>({
     severity: "medium",
     subject: { path: spelling(trace) },
     time: run.time,
-  }),
-});
-
-/** Shimcache notes files that were only listed in a window, so this never passes `anomaly`. */
-export const shimcacheOnly: Rule = defineRule<Traced>({
-  id: "shimcache-only",
-  kind: "shimcache-only",
-  techniques: ["T1105"],
-  analyst: "disk",
-  scope: "host",
-  survey: (host) => host.has("registry") ? surveyTraces(host) : [],
-  raise: (facts) =>
-    tracesOf(facts).filter((trace) =>
-      isStray(trace) && !disguiseIn(trace) && trace.runs.length === 0 && trace.notes.length > 0 &&
-      trace.notes.every(({ artifact, publisher }) => artifact === "shimcache" || !publisher) &&
-      trace.notes.some(({ artifact }) => artifact === "shimcache")
-    ).map(leadOn),
-  checks: [installer, {
-    id: "ran",
-    role: "establish",
-    question: "Does prefetch, BAM, UserAssist or a process event record a run?",
-    settle: ({ trace }) =>
-      untestable(
-        "None in the evidence does, and Shimcache shows only that the file was there.",
-        ...trace.notes,
-      ),
-  }],
-  describe: ({ trace }) => ({
-    title: `Shimcache saw a program in an odd folder, and nothing shows that it ran: ${
-      spelling(trace)
-    }`,
-    severity: "low",
-    subject: { path: spelling(trace) },
-    time: null,
-    details: { modified: trace.notes.find(({ times }) => times.modified)?.times.modified },
   }),
 });

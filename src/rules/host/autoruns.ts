@@ -1,7 +1,7 @@
 // What an autorun really starts, and whether installed software would start it that way.
 import { baseName } from "../../formats/text.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
-import { isDropped, isOnSystemVolume, isProtected } from "../../tools/host/places.ts";
+import { isDropped, isInTemp, isOnSystemVolume, isProtected } from "../../tools/host/places.ts";
 import type { Observed } from "../../tools/observation.ts";
 import type { detailedAutorun } from "../../tools/windows/observations.ts";
 import { disguiseIn } from "./masquerading.ts";
@@ -23,8 +23,13 @@ const CLEANS_UP = /\/c\s+"?(del|erase|rmdir|rd|move|ren)\s[^&|]*$/i;
 const INLINE_CODE =
   /\s[-/]e[a-z]*\s+"?[a-z\d+/]{20}|frombase64string|downloadstring|\b(iex|invoke-expression)\b|\b(java|vb)script:|(mshta(\.exe)?"?\s+"?|\/i:)https?:/i;
 
-function programOf({ path, user }: Autorun): string {
-  return comparablePath(path, user);
+/** A Run key's user is the name of a profile folder. A service's or a task's is an account. */
+function resolved(path: string, { mechanism, user }: Autorun): string {
+  return comparablePath(path, mechanism === "run-key" ? user : undefined);
+}
+
+function programOf(autorun: Autorun): string {
+  return resolved(autorun.path, autorun);
 }
 
 function isHosted(autorun: Autorun): boolean {
@@ -33,9 +38,9 @@ function isHosted(autorun: Autorun): boolean {
 
 /** The program or, where that only runs what it is given, the script or library. */
 export function targetOf(autorun: Autorun): string {
-  const { command, user } = autorun;
+  const { command } = autorun;
   if (!isHosted(autorun) || CLEANS_UP.test(command)) return programOf(autorun);
-  const cargo = [...command.matchAll(CARGO)].map(([path]) => comparablePath(path, user));
+  const cargo = [...command.matchAll(CARGO)].map(([path]) => resolved(path, autorun));
   return cargo.find((path) => !isProtected(path)) ?? programOf(autorun);
 }
 
@@ -52,7 +57,8 @@ export function oddityOf(autorun: Autorun, trace: Trace): Oddity | undefined {
   if (isDropped(path)) {
     // Installers resume after a restart, and utilities unpack a driver for as long as they run.
     const isPassing = /runonce/i.test(autorun.location) || path.endsWith(".sys");
-    const isCommon = isPassing || !!publisherOf(trace);
+    // Administrators keep their own scripts in C:\Temp.
+    const isCommon = isPassing || !isOnSystemVolume(path) && isInTemp(path) || !!publisherOf(trace);
     return { text: "is in a folder that software is not installed in", isCommon };
   }
   if (!isOnSystemVolume(path) || publisherOf(trace)) return undefined;

@@ -54,7 +54,8 @@ export const causality: Rule = defineRule<Disputed>({
     after: ["update"],
     ask: askOrigins,
     settle: ({ conflict }, facts) =>
-      sameFile(conflict, facts) ?? untestable("No journal or monitor reaches back to its arrival."),
+      sameFile(conflict, facts) ??
+        untestable("No source shows that it is the same file, unaltered."),
   }, {
     id: "witness",
     role: "corroborate",

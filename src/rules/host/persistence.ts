@@ -66,30 +66,41 @@ const commandRan: CheckSpec<Persisting> = {
       ...unseen.map(({ records: [record] }) =>
         listExecutions.call({
           host: scope.host,
-          names: [baseName(record.path).replace(/(\.exe)?$/i, ".exe")],
-          contains: argumentsOf(record).slice(0, 200) || record.path,
+          names: [programName(record)],
+          contains: argumentsOf(record).slice(0, 200) || undefined,
         })
       ),
     ];
   },
   settle({ trace, records: [record] }, facts) {
     const given = argumentsOf(record).toLowerCase();
+    const isBy = (path = ""): boolean => {
+      const [seen, own] = [byPath({ path }), byPath(record)];
+      return own.startsWith("\\") ? seen === own : baseName(seen) === programName(record);
+    };
     const run = given &&
-      facts.of(execution).find((one) => one.command_line?.toLowerCase().includes(given));
+      facts.of(execution).find((one) =>
+        isBy(one.path) && one.command_line?.toLowerCase().includes(given)
+      );
     if (run) return holds(`${ranAt(run)}, with the same arguments.`, run);
     // That a shell ran says nothing of this command.
     if (isProtected(trace.path) && given) {
       return untestable("No command line in the evidence matches.");
     }
     const loaded = facts.where(detailedPresence, byPath, trace.path)
-      .find(({ loaded_by }) =>
-        baseName(byPath({ path: loaded_by! })).startsWith(baseName(byPath(record)))
-      );
-    return loaded
-      ? holds(`Prefetch has ${loaded.loaded_by} loading it.`, loaded)
-      : recordsRun(trace);
+      .find(({ loaded_by }) => isBy(loaded_by));
+    if (loaded) return holds(`Prefetch has ${loaded.loaded_by} loading it.`, loaded);
+    return recordsRun({
+      ...trace,
+      runs: [...trace.runs, ...facts.where(execution, byPath, trace.path)],
+    });
   },
 };
+
+/** A command may leave out the extension. */
+function programName(record: Autorun): string {
+  return baseName(byPath(record)).replace(/^[^.]*$/, "$&.exe");
+}
 
 function argumentsOf({ command, path }: Autorun): string {
   return command.slice(command.indexOf(path) + path.length).replace(/^"/, "").trim();

@@ -1,8 +1,9 @@
 import type { Rule } from "../rule.ts";
-import { missingPrefetch, shimcacheOnly, vanishedProgram } from "./absences.ts";
+import { missingPrefetch, vanishedProgram } from "./absences.ts";
 import { causality } from "./causality.ts";
 import { masquerading } from "./masquerading.ts";
 import { persistence } from "./persistence.ts";
+import { shimcacheOnly } from "./shimcache.ts";
 import { staging } from "./staging.ts";
 
 export const rules: Rule[] = [

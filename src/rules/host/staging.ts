@@ -56,7 +56,8 @@ function isCopy({ from, to }: Copy): boolean {
   const isMoved = mediumOf(from) !== mediumOf(to) && mediumOf(from) !== "unknown";
   // FAT keeps modified times to two seconds.
   return isMoved && from.size === to.size && areWithin(2, from.times.modified, to.times.modified) &&
-    isPlausible(to.times.created) && precedes(from.times.created, to.times.created, 2);
+    isPlausible(to.times.created) && precedes(to.times.modified, to.times.created, 2) &&
+    precedes(from.times.created, to.times.created, 2);
 }
 
 function raise(facts: Facts): Staged[] {

@@ -8,7 +8,9 @@ const IN_TEMP = new RegExp(`^${TEMP}`);
 const UNPACKED = new RegExp(String.raw`^${TEMP}.*\\`);
 const DROP_FOLDERS = new RegExp(`^(${
   [
-    String.raw`\\(users\\(public|default)|perflogs|\$recycle\.bin|recycler)\\`,
+    String.raw`\\(users\\default|perflogs|\$recycle\.bin|recycler)\\`,
+    // Software does put shortcuts on the public desktop, and samples among the public documents.
+    String.raw`\\users\\public\\(?!desktop\\|documents\\.*\\)`,
     String.raw`\\windows\\(tasks|tracing|debug|fonts|help|system32\\spool\\drivers\\color)\\`,
     // Software keeps to a folder of its own below these.
     String.raw`(\\programdata|${PROFILE}\\appdata(\\(roaming|local|locallow))?)` +
@@ -30,7 +32,7 @@ export const SYSTEM_NAMES: string[] = [...SYSTEM_PROGRAMS.keys()];
 const DISTINCTIVE = ["svchost", "lsass", "csrss", "winlogon", "explorer", "rundll32", "spoolsv"];
 /** Where Windows keeps spare, old and future copies of itself. */
 const STORES =
-  /^\\(windows\\(winsxs|servicing|softwaredistribution|servicepackfiles|cbstemp|\$[^\\]+|system32\\dllcache)|windows\.old[^\\]*|\$windows\.~\w+|\$orphanfiles|i386|programdata\\(docker|microsoft\\windows\\containers))\\/;
+  /^\\(windows\\(winsxs|servicing|softwaredistribution|servicepackfiles|cbstemp|\$[^\\]+|system32\\dllcache)|windows\.old[^\\]*|\$windows\.~\w+|\$orphanfiles|pathunknown|i386|programdata\\(docker|microsoft\\windows\\containers))\\/;
 const DOUBLE_EXTENSION =
   /\.(pdf|docx?|xlsx?|pptx?|rtf|txt|jpe?g|png|mp[34])[ _]*\.(exe|scr|com|pif)$/;
 /** Tools that are renamed to get past rules that go by name. */
@@ -88,6 +90,7 @@ export function disguiseOf(path: string, originalName?: string): string | undefi
       "system32\\",
       "syswow64\\",
       "sysnative\\",
+      "sysarm32\\",
       ...name === "explorer.exe" ? [""] : [],
     ];
     const isHome = homes.some((home) =>

@@ -9,7 +9,7 @@ import { gather } from "../list.ts";
 import type { Observation, Observed } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import { detailedPresence } from "../windows/observations.ts";
-import { disguiseOf, isProtected, SYSTEM_NAMES } from "./places.ts";
+import { disguiseOf, isProtected, isUnpacked, SYSTEM_NAMES } from "./places.ts";
 
 type Run = Observed<typeof execution>;
 
@@ -89,7 +89,10 @@ function notableStarts(log: EventLog): { path: string; time: string }[] {
     const path = event.field(PROGRAM_FIELDS.get(event.type.id)!) ?? "";
     ends.getOrInsert(path, [ref, ref])[1] = ref;
   }
-  return [...ends].filter(([path]) => isNotable(comparablePath(path))).flatMap(([path, refs]) =>
+  // Every installer unpacks to a new folder, and no rule asks after those.
+  const isWanted = (path: string): boolean =>
+    isNotable(path) && (!isUnpacked(path) || !!disguiseOf(path));
+  return [...ends].filter(([path]) => isWanted(comparablePath(path))).flatMap(([path, refs]) =>
     [...new Set(refs)].flatMap((ref) => {
       const { time } = log.store.at(ref);
       return time ? { path, time } : [];
