@@ -16,8 +16,9 @@ export interface Command {
 
 export interface Cost {
   name: string;
-  /** Medians, in seconds. CPU time includes the command's children. */
+  /** The median, in seconds. */
   wall: number;
+  /** Seconds, with the command's children, sampled every 20 ms in one run. */
   cpu: number;
   /** The peak of the sum over the command and its children, in MB. */
   memory: number;
@@ -104,59 +105,63 @@ export async function cached(name: string, make: (folder: string) => unknown): P
   return folder;
 }
 
-/** Watching memory costs time, so it is done in a first run, which also warms the page cache. */
+/** Watching costs time, so it is done in a first run, which also warms the page cache. */
 export async function measure(command: Command, runs: number): Promise<Cost | Missing> {
   const { name } = command;
   const [program] = command.argv("");
   if (!existsSync(program) && !which(program)) return { name, missing: program };
   console.error(`Measuring ${name}`);
   let memory = 0;
-  await runOnce(command, (pid) => memory = Math.max(memory, residentMegabytes(pid)));
-  const timed: { wall: number; cpu: number }[] = [];
+  // A sandbox is killed and never waited for, so its CPU time is read while it lives.
+  const seconds = new Map<number, number>();
+  await runOnce(command, (root) => {
+    const family = familyOf(root);
+    memory = Math.max(memory, family.reduce((sum, { megabytes }) => sum + megabytes, 0));
+    for (const { pid, cpu } of family) seconds.set(pid, cpu);
+  });
+  const timed: number[] = [];
   while (timed.length < runs) timed.push(await runOnce(command));
-  const median = (of: "wall" | "cpu"): number =>
-    timed.map((run) => run[of]).sort((a, b) => a - b)[runs >> 1];
-  return { name, wall: median("wall"), cpu: median("cpu"), memory };
+  const cpu = seconds.values().reduce((sum, own) => sum + own, 0);
+  return { name, wall: timed.sort((a, b) => a - b)[runs >> 1], cpu, memory };
 }
 
+/** Gives the wall time, in seconds. */
 async function runOnce(
   { name, argv, exits = [0] }: Command,
   watch?: (pid: number) => void,
-): Promise<{ wall: number; cpu: number }> {
+): Promise<number> {
   using scratch = tempFolder();
   const [program, ...args] = argv(scratch.path);
-  const [cpu, start] = [childSeconds(), performance.now()];
+  const start = performance.now();
   const child = new Deno.Command(program, { args, stdin: "null", stdout: "null", stderr: "piped" })
     .spawn();
   const watching = watch && setInterval(() => watch(child.pid), 20);
   const { code, stderr } = await child.output();
   const wall = (performance.now() - start) / 1000;
   clearInterval(watching);
-  if (exits.includes(code)) return { wall, cpu: childSeconds() - cpu };
+  if (exits.includes(code)) return wall;
   throw new Error(`${name} ended with ${code}: ${new TextDecoder().decode(stderr).slice(-2000)}`);
 }
 
-/** User and system time of the children that this process has waited for, and of theirs. */
-function childSeconds(): number {
-  const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)!.split(" ");
-  return (Number(fields[13]) + Number(fields[14])) / CLOCK_TICKS_PER_SECOND;
-}
-
-/** The sum of the high-water marks of a process and its living descendants. */
-function residentMegabytes(root: number): number {
+/** A process and its living descendants, each with its CPU time and its high-water mark. */
+function familyOf(root: number): { pid: number; cpu: number; megabytes: number }[] {
   const processes = readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
     try {
-      const status = readFileSync(`/proc/${pid}/status`, "utf8");
-      const field = (name: string): number =>
-        Number(RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1] ?? 0);
-      return [{ pid: Number(pid), parent: field("PPid"), kibibytes: field("VmHWM") }];
+      const stat = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)!.split(" ");
+      const [, peak = 0] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
+      return [{
+        pid: Number(pid),
+        parent: Number(stat[1]),
+        cpu: (Number(stat[11]) + Number(stat[12])) / CLOCK_TICKS_PER_SECOND,
+        megabytes: Number(peak) * 1024 / 1e6,
+      }];
     } catch {
       return []; // It ended between the listing and the read.
     }
   });
   const family = processes.filter(({ pid }) => pid === root);
   for (const { pid } of family) family.push(...processes.filter(({ parent }) => parent === pid));
-  return family.reduce((sum, { kibibytes }) => sum + kibibytes, 0) * 1024 / 1e6;
+  return family;
 }
 
 function describe(cost: Cost | Missing): string {
