@@ -1,0 +1,82 @@
+// What was examined, and what was not.
+import { type Coverage, isGap } from "../guard/coverage.ts";
+import { type Block, code, headed, list, paragraph, section, table } from "./document.ts";
+import { type Reported, toSecond } from "./reported.ts";
+import { count } from "./terminal_text.ts";
+
+/** Of each table. `findings.json` has every row. */
+const MAX_SOURCES = 500;
+
+export function evidenceSection(run: Reported): Block[] {
+  const registered = table(
+    [["File", 7], ["Size and registration (UTC)", 5], ["SHA-256", 9]],
+    (run.case?.evidence ?? []).map(({ path, size, sha256, registered }) => [
+      code(path),
+      `${count(size, "byte")}, ${toSecond(registered)}`,
+      code(sha256),
+    ]),
+  );
+  const custody = table(
+    [["Time (UTC)", 4], ["Who", 4], ["What", 13]],
+    (run.case?.custody ?? []).map(({ time, who, what }) => [toSecond(time), who, what]),
+  );
+  const read = run.coverage.filter(({ status }) => status === "read" || status === "partial");
+  const sources = table(
+    [["Source", 7], ["Kind", 2], ["SHA-256", 12]],
+    read.slice(0, MAX_SOURCES).map(({ source, kind, sha256 }) => [
+      code(source),
+      kind,
+      sha256 ? code(sha256) : "Not hashed as a whole",
+    ]),
+  );
+  return section("Evidence and hashes", [
+    ...headed("Registered evidence", registered),
+    ...headed("Chain of custody", custody),
+    ...headed("Sources read", [...sources, ...further(read)]),
+  ]);
+}
+
+export function coverageSection({ coverage, seal }: Reported): Block[] {
+  const read = coverage.filter(({ status }) => status === "read");
+  const unread = [
+    ...coverage.filter(isGap),
+    ...coverage.filter(({ status }) => status === "absent"),
+  ];
+  const unknown = seal?.unrecognised
+    ? [`Not examined: ${count(seal.unrecognised, "file")} of no kind that Probative reads.`]
+    : [];
+  const gaps = [
+    ...list([...seal?.unfinished ?? [], ...unknown]),
+    ...table(
+      [["Source", 7], ["Status", 3], ["Cause", 11]],
+      unread.slice(0, MAX_SOURCES).map((row) => [code(row.source), row.status, remarks(row)]),
+    ),
+    ...further(unread),
+  ];
+  const whole = table(
+    [["Source", 7], ["Records", 3], ["Span (UTC) and notes", 11]],
+    read.slice(0, MAX_SOURCES).map((row) => [
+      code(row.source),
+      count(row.records, "", "").trim(),
+      remarks(row),
+    ]),
+  );
+  return section("Coverage and gaps", [
+    paragraph(
+      "A source speaks only for the times that its records span. The lack of a finding says " +
+        "nothing of other times, or of what could not be read.",
+    ),
+    ...headed("Gaps", gaps),
+    ...headed("Read whole", [...whole, ...further(read)]),
+  ]);
+}
+
+function remarks({ first, last, note }: Coverage): string {
+  const span = first && last ? `${toSecond(first)} to ${toSecond(last)}` : null;
+  return [span, note].filter(Boolean).join("; ");
+}
+
+function further({ length }: Coverage[]): Block[] {
+  const more = count(length - MAX_SOURCES, "more source");
+  return length > MAX_SOURCES ? [paragraph(code("findings.json"), ` lists ${more}.`)] : [];
+}

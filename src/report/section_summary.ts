@@ -1,0 +1,135 @@
+// The first page: what kind of report this is, and what it comes to.
+import { isGap } from "../guard/coverage.ts";
+import type { Finding, Verdict } from "../guard/finding.ts";
+import { type Block, fields, headed, paragraph, section, table } from "./document.ts";
+import { type Reported, standing, stateOf, toSecond } from "./reported.ts";
+import { placer, reviewed } from "./section_findings.ts";
+import { count } from "./terminal_text.ts";
+
+const MAX_LEADING = 10;
+
+const MEANINGS: [Verdict, string][] = [
+  [
+    "confirmed",
+    "A source records the event, a second kind of source agrees, and every innocent cause that was tried is ruled out. It states what happened, not who did it or why.",
+  ],
+  ["provisional", "A source records the event, but a condition for confirmed is not met."],
+  ["anomaly", "Odd, but no source records the event itself."],
+  ["explained", "It looked suspicious, and a named innocent cause fits."],
+];
+
+/** What a reader must know before anything else, each as a label and a sentence. */
+export function caveatsOf(run: Reported): [label: string, text: string][] {
+  const { seal, verified } = run;
+  const caveats: [string, string | false | undefined][] = [
+    ["Draft", draftReason(run)],
+    ["Incomplete", !run.complete && incompleteReason(run)],
+    ...(run.case?.warnings ?? []).map((text): [string, string] => ["Incomplete", text]),
+    [
+      "Demo key",
+      seal?.key.class === "demo" &&
+      "The run is signed with a public key that anyone can sign with, so nothing in it is confirmed.",
+    ],
+    [
+      "Unknown signer",
+      seal?.key.class === "engagement" && verified?.trusted === false &&
+      `The run is intact, but its key, ${seal.key.id}, was not checked against a trusted one.`,
+    ],
+  ];
+  return caveats.flatMap(([label, text]) => text ? [[label, text]] : []);
+}
+
+function draftReason(run: Reported): string | false {
+  if (!run.seal) return "The run is still open. Nothing here is sealed, and it may change.";
+  if (!run.case) {
+    return "This is the program's own account of one run. No examiner's review is part of it.";
+  }
+  const drafts = (findings: Finding[]): number =>
+    findings.filter((finding) => stateOf(finding, run) === "draft").length;
+  const [shown, withheld] = [drafts(run.findings), drafts(run.case.withheld)];
+  if (shown > 0) return `It includes ${count(shown, "finding")} that nobody has reviewed.`;
+  return withheld > 0 &&
+    `It leaves out ${count(withheld, "finding")} that nobody has reviewed yet.`;
+}
+
+function incompleteReason({ coverage, seal }: Reported): string {
+  const gaps = coverage.filter(isGap).length;
+  const cause = gaps > 0
+    ? `${count(gaps, "source")} could not be read whole`
+    : !seal || seal.unfinished.length > 0
+    ? "The work was not finished"
+    : "Nothing was recognised as evidence";
+  return `${cause}. What was not covered may hold more: see Coverage and gaps.`;
+}
+
+export function opening(run: Reported): Block[] {
+  const { seal } = run;
+  const driver = seal?.settings.driver;
+  const steered = driver === "policy"
+    ? "by its fixed policy"
+    : `steered by a model (${driver}), which decides no verdict`;
+  return [
+    ...caveatsOf(run).map(([label, text]): Block => ({ type: "notice", label: `${label}.`, text })),
+    fields([
+      ...run.case?.facts ?? [],
+      ["Examined with", seal ? `Probative ${seal.version}, ${steered}` : "Probative"],
+      [
+        "Sealed",
+        ...seal
+          ? [`${toSecond(seal.sealed_at)} UTC, with ${seal.key.class} key ${seal.key.id}`]
+          : [],
+      ],
+      ["Times", "UTC, as the clocks of the examined machines recorded them"],
+    ]),
+  ];
+}
+
+export function summarySection(run: Reported): Block[] {
+  const placeOf = placer(run);
+  const stands = new Set(standing(run).slice(0, MAX_LEADING).map(({ id }) => id));
+  const leading = run.leaves.filter(({ finding }) => stands.has(finding.id)).map((leaf) => {
+    const { id, verdict, severity, title } = leaf.finding;
+    const about = [
+      ...placeOf(leaf).map((place) => place.join(" ")),
+      ...reviewed(leaf.finding, run),
+    ];
+    return [
+      { finding: id },
+      { verdict },
+      severity,
+      title + (about.length > 0 ? ` (${about.join(", ")})` : ""),
+    ];
+  });
+  const kept = run.findings.filter((finding) => stateOf(finding, run) !== "rejected");
+  const tally = MEANINGS.map(([verdict, meaning]) => {
+    const { length } = kept.filter((finding) => finding.verdict === verdict);
+    return [{ verdict }, String(length), meaning];
+  });
+  return section("Summary", [
+    paragraph(outcome(run)),
+    ...table([["Id", 2], ["Verdict", 3], ["Severity", 2], ["Finding", 14]], leading),
+    ...headed("Verdicts", table([["Verdict", 3], ["Count", 2], ["Meaning", 16]], tally)),
+  ]);
+}
+
+function outcome(run: Reported): string {
+  const read = run.coverage.filter(({ status }) => status === "read" || status === "partial");
+  const records = read.reduce((sum, row) => sum + row.records, 0);
+  const { length } = standing(run);
+  const all = [...run.findings, ...run.case?.withheld ?? []];
+  const rejected = all.filter((finding) => stateOf(finding, run) === "rejected").length;
+  const foremost = length > MAX_LEADING ? `, of which these ${MAX_LEADING} come first` : "";
+  return [
+    `Probative read ${count(records, "record")} in ${count(read.length, "source")}.`,
+    rejected > 0 &&
+    `Reviewers rejected ${count(rejected, "finding")}, on which nothing here rests.`,
+    length > 0
+      ? `This report has ${
+        count(length, "finding")
+      } that no tested innocent cause explains${foremost}.`
+      : all.some(({ verdict }) => verdict !== "explained")
+      ? "None of the findings that remain unexplained is approved."
+      : read.length > 0 &&
+        "Its rules left no lead open in what was read. That does not show that nothing happened.",
+  ].filter(Boolean).join(" ");
+}
