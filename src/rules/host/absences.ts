@@ -33,6 +33,7 @@ import { disguiseIn } from "./masquerading.ts";
 import {
   byPath,
   type File,
+  hashesOf,
   isPlausible,
   isWhole,
   leadOn,
@@ -55,7 +56,7 @@ interface Ran extends Traced {
 }
 
 interface Unfetched extends Ran {
-  /** Prefetch files last written before that run, and after it. */
+  /** The least used prefetch files of those last written before that run, and after it. */
   older: Prefetch;
   newer?: Prefetch;
 }
@@ -155,7 +156,7 @@ export const vanishedProgram: Rule = defineRule<Ran>({
     severity: "medium",
     subject: { path: spelling(trace) },
     time: run.time,
-    details: { hashes: [...trace.runs, ...trace.notes].find(({ hashes }) => hashes)?.hashes },
+    details: { hashes: hashesOf(trace) },
   }),
 });
 
@@ -168,7 +169,9 @@ function isPrefetchOf(trace: Trace): (row: { path: string }) => boolean {
 }
 
 function raiseUnfetched(facts: Facts, scope: Scope): Unfetched[] {
-  const kept = facts.of(prefetchFile).filter(({ time }) => isPlausible(time));
+  const kept = facts.of(prefetchFile).filter(({ time }) => isPlausible(time)).sort((a, b) =>
+    a.run_count - b.run_count
+  );
   if (kept.length < FOLDER_AT_LEAST && !systemVolume(facts, scope)) return [];
   const names = new Set(facts.of(prefetchFile).map(({ executable }) => executable.toLowerCase()));
   return lastRuns(tracesOf(facts)).flatMap((lead) => {
@@ -213,9 +216,11 @@ export const missingPrefetch: Rule = defineRule<Unfetched>({
   }, {
     id: "aged-out",
     role: "explain",
-    question: "Did Windows drop it as one of the oldest?",
+    question: "Did Windows drop it as one of the oldest and least used?",
     settle: ({ older }) =>
-      refuted(`It kept ${older.executable}, last run at ${older.time}.`, older),
+      older.run_count <= 1
+        ? refuted(`It kept ${older.executable}, run once, at ${older.time}.`, older)
+        : untestable("Every older file that it kept was used more than once.", older),
   }, {
     id: "not-on-volume",
     role: "premise",

@@ -3,6 +3,7 @@ import { disguiseOf, isProtected, isUnpacked } from "../../tools/host/places.ts"
 import { defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import {
   firstRun,
+  hashesOf,
   leadOn,
   publisherOf,
   recordsRun,
@@ -99,6 +100,6 @@ export const masquerading: Rule = defineRule<Disguised>({
     severity: trace.runs.length > 0 ? "high" : "medium",
     subject: { path: spelling(trace) },
     time: firstRun(trace)?.time ?? null,
-    details: { hashes: [...trace.runs, ...trace.notes].find(({ hashes }) => hashes)?.hashes },
+    details: { hashes: hashesOf(trace) },
   }),
 });

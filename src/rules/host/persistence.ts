@@ -126,10 +126,12 @@ export const persistence: Rule = defineRule<Persisting>({
       settle: ({ oddity, trace, records: [record] }) =>
         oddity.isCommon
           ? untestable(
-            `${spelling(trace)} ${oddity.text}. Some honest software does the same.`,
+            `${
+              spelling(trace, record.command)
+            } ${oddity.text}. Some honest software does the same.`,
             record,
           )
-          : holds(`${spelling(trace)} ${oddity.text}.`, record),
+          : holds(`${spelling(trace, record.command)} ${oddity.text}.`, record),
     },
     {
       id: "left-by-installer",
@@ -176,7 +178,7 @@ export const persistence: Rule = defineRule<Persisting>({
   describe({ records, trace, oddity }) {
     const [{ mechanism, name, location, command, user, time }] = records;
     const { noun, technique } = MECHANISMS[mechanism];
-    const path = spelling(trace, records[0]);
+    const path = spelling(trace, command);
     const logged = records.find(isEvent)?.time;
     return {
       title: `The ${noun} "${name}" names ${path}, which ${oddity.text}`,

@@ -57,13 +57,9 @@ export function leadOn(trace: Trace): Traced {
 }
 
 /** The path from its volume's root, in the letter case of the source that keeps it best. */
-export function spelling(
-  { path, runs, notes, file }: Trace,
-  ...others: { path: string }[]
-): string {
-  const spellings = [...file ? [file] : [], ...others, ...runs, ...notes].map((row) =>
-    row.path.slice(-path.length)
-  )
+export function spelling({ path, runs, notes, file }: Trace, command = ""): string {
+  const spellings = [file?.path ?? "", command, ...[...runs, ...notes].map((row) => row.path)]
+    .map((text) => text.slice(text.toLowerCase().indexOf(path)).slice(0, path.length))
     .filter((text) => text.toLowerCase() === path);
   return spellings.find((text) => text !== path && text !== text.toUpperCase()) ?? path;
 }
@@ -92,6 +88,10 @@ export function firstRun({ runs }: Trace): Run | undefined {
 
 export function publisherOf({ notes }: Trace): Note | undefined {
   return notes.find(({ publisher }) => publisher);
+}
+
+export function hashesOf({ runs, notes }: Trace): Record<string, string> | undefined {
+  return [...runs, ...notes].find(({ hashes }) => hashes)?.hashes;
 }
 
 export function ranAt({ artifact, time }: Run): string {

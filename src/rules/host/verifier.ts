@@ -186,7 +186,7 @@ export const tiebreaker: CheckSpec<Traced> = {
         precedes(run.time, file.times[field], SLACK)
       );
     return second
-      ? holds(`${ranAt(second)}, also before it was ${field}.`, second)
+      ? holds(`${ranAt(second)}, also before that ${field} time.`, second)
       : untestable(`No third source covers ${seen}. It is held open for a person to judge.`);
   },
 };
