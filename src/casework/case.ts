@@ -83,6 +83,11 @@ export function currentRuns({ evidence, runs }: Case): CaseRun[] {
   return evidence.flatMap((item) => runs.findLast((run) => run.evidence === item.evidence) ?? []);
 }
 
+/** The registered evidence that no run has examined. */
+export function unexamined({ evidence, runs }: Case): Registered[] {
+  return evidence.filter((item) => !runs.some((run) => run.evidence === item.evidence));
+}
+
 export function runFolder({ folder }: Case, run: string): string {
   return join(folder, RUNS, run);
 }

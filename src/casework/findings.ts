@@ -83,3 +83,7 @@ export function findingByRef({ findings }: Review, ref: string): CaseFinding {
       : `${ref} could be ${found.map((one) => one.ref).join(" or ")}. Give one of those.`,
   );
 }
+
+export function isUndecided({ state }: CaseFinding): boolean {
+  return state === "draft" || state === "lapsed";
+}

@@ -8,8 +8,7 @@ import { attempt } from "../custody/files.ts";
 import { NO_PREVIOUS } from "../custody/layout.ts";
 import { ensure, parseStored, Rejection } from "../custody/rejection.ts";
 import { now } from "../formats/time.ts";
-import { type Act, CASE_FORMAT, CaseEntry, type EntryOf, HEAD, Head } from "./schemas.ts";
-import { HEAD_FORMAT, LOG } from "./schemas.ts";
+import { type Act, CASE_FORMAT, CaseEntry, type EntryOf, HEAD, Head, HEAD_FORMAT, LOG } from "./schemas.ts";
 import { isLineSignedBy, signLine } from "./signed_line.ts";
 
 export interface Log {
@@ -143,7 +142,7 @@ function checkHead(folder: string, hashes: string[], publicKey: string): void {
   ensure(existsSync(path), "FILE_MISSING", `${HEAD} is missing, so ${LOG} may have been cut`);
   const bytes = attempt(`read ${path}`, () => readFileSync(path));
   const { seq, hash } = parseStored(Head, bytes, HEAD);
-  const signed = isLineSignedBy(publicKey, bytes.subarray(0, -1));
+  const signed = bytes.at(-1) === 0x0a && isLineSignedBy(publicKey, bytes.subarray(0, -1));
   ensure(signed, "BAD_SIGNATURE", `${HEAD} is not as it was signed`);
   const cut = `${LOG} is cut: entry ${hashes.length + 1} of ${seq} is missing or not whole`;
   ensure(seq <= hashes.length, "BROKEN_CHAIN", cut);

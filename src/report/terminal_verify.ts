@@ -18,7 +18,7 @@ export function describeVerification(verification: Verification): string {
   return `${standing(verification)}\n${table(rows, "  ")}`;
 }
 
-function standing({ trusted, signer }: Verification): string {
+export function standing({ trusted, signer }: Pick<Verification, "trusted" | "signer">): string {
   const demo = signer.class === "demo";
   const who = demo ? "the public demo key, which anyone can sign with" : `key ${signer.id}`;
   if (trusted) return `${styled("green", "VERIFIED")}  intact, and signed by ${who}`;
