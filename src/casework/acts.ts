@@ -6,7 +6,14 @@ import { attempt } from "../custody/files.ts";
 import { type Key, sameKey } from "../custody/key.ts";
 import { chooseKey, type KeyChoice } from "../custody/key_file.ts";
 import { type Case, caseFrom, currentRuns, openCase } from "./case.ts";
-import { type CaseFinding, type Decision, digestOf, isUndecided, reviewOf } from "./findings.ts";
+import {
+  type CaseFinding,
+  type Decision,
+  digestOf,
+  isUndecided,
+  leadOf,
+  reviewOf,
+} from "./findings.ts";
 import { appendToLog, startLog } from "./log.ts";
 import { placeFor } from "./place.ts";
 import { type Act, CASE_FORMAT } from "./schemas.ts";
@@ -88,8 +95,8 @@ export function decide(
     const standing = new Set(currentRuns(current).map(({ run }) => run));
     return findings.map(({ run: { run, evidence }, leaf }) => {
       if (!standing.has(run)) throw new Error(`A later run has replaced ${run}. Review that one.`);
-      const { id, lead, verdict, title } = leaf.finding;
-      const bound = { evidence, lead, digest: digestOf(leaf) };
+      const { id, verdict, title } = leaf.finding;
+      const bound = { evidence, lead: leadOf(leaf), digest: digestOf(leaf) };
       const seen = { run, finding: id, verdict, title };
       return { event: "decide", by: actor.by, state, reason, ...bound, ...seen };
     });

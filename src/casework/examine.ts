@@ -2,12 +2,25 @@
 import { investigate, type InvestigateOptions } from "../clerk/investigate.ts";
 import { realTarget } from "../clerk/paths.ts";
 import type { SealedRun } from "../clerk/sealing.ts";
-import { type Actor, record } from "./acts.ts";
-import { type Case, entriesOf, type Registered, runFolder, sealHash } from "./case.ts";
+import { type Actor, type ActorChoice, actorIn, record } from "./acts.ts";
+import { type Case, entriesOf, openCase, type Registered, runFolder, sealHash } from "./case.ts";
 import { changesTo } from "./register.ts";
 
-/** The item with this id or path. Without one, all of them. */
-export function itemsNamed({ id, evidence }: Case, name?: string): Registered[] {
+/** One run on each item, or on the one that `evidence` names by its id or its path. */
+export async function* investigateCase(
+  name: string,
+  options: InvestigateOptions & ActorChoice,
+): AsyncGenerator<SealedRun> {
+  const held = openCase(name);
+  const actor = actorIn(held, options);
+  for (const item of itemsNamed(held, options.evidence)) {
+    if (options.signal?.aborted) throw new Error(`Interrupted before ${item.evidence} was begun.`);
+    await ensureUnchanged(held, actor, item, options);
+    yield await examine(held, actor, item, options);
+  }
+}
+
+function itemsNamed({ id, evidence }: Case, name?: string): Registered[] {
   const items = evidence.filter((item) =>
     name === undefined || item.evidence === name || item.path === realTarget(name)
   );
@@ -35,13 +48,12 @@ async function ensureUnchanged(
 }
 
 /** The log names a run before its folder is made, so a folder that it does not name shows a cut. */
-export async function examine(
+async function examine(
   held: Case,
   actor: Actor,
   item: Registered,
   options: InvestigateOptions,
 ): Promise<SealedRun> {
-  await ensureUnchanged(held, actor, item, options);
   const which = { by: actor.by, evidence: item.evidence, run: "" };
   record(held, actor, ({ entries }) => {
     which.run = `R${entriesOf(entries, "begin").length + 1}`;

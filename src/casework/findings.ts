@@ -38,7 +38,7 @@ export function reviewOf(
   const unmatched = new Map(decided);
   const findings = runs.flatMap((run) =>
     run.verified.leaves.map((leaf) => {
-      const { id, lead } = leaf.finding;
+      const [id, lead] = [leaf.finding.id, leadOf(leaf)];
       const decisions = decided.get(`${run.evidence} ${lead}`) ?? [];
       unmatched.delete(`${run.evidence} ${lead}`);
       const ref = held.evidence.length > 1 ? `${run.evidence}/${id}` : id;
@@ -52,19 +52,24 @@ function stateOf(leaf: Leaf, last: Decision | undefined): State {
   return !last ? "draft" : last.digest === digestOf(leaf) ? last.state : "lapsed";
 }
 
+/** What a finding is known by from run to run. A model numbers its leads as they come. */
+export function leadOf(leaf: Draft): string {
+  return leaf.finding.inferred ? `inferred:${digestOf(leaf)}` : leaf.finding.lead;
+}
+
 const digests = new WeakMap<Draft, string>();
 
 /** What a decision is bound to. It has nothing that depends on a driver's order of work. */
 export function digestOf(leaf: Draft): string {
   return digests.getOrInsertComputed(leaf, ({ finding, observations }) => {
-    const { subject, members = [], verdict, cause, inferred, title } = finding;
+    const { subject, members = [], verdict, cause, inferred, details } = finding;
     return sha256(canonical({
       subject,
       members,
       verdict,
       cause,
       // A model's finding is its words, which the same observations do not fix.
-      claim: inferred ? title : null,
+      claim: inferred ? details : null,
       observations: observations.map(({ seq: _, ...seen }) => sha256(canonical(seen))).sort(),
     }));
   });

@@ -8,7 +8,16 @@ import { attempt } from "../custody/files.ts";
 import { NO_PREVIOUS } from "../custody/layout.ts";
 import { ensure, parseStored, Rejection } from "../custody/rejection.ts";
 import { now } from "../formats/time.ts";
-import { type Act, CASE_FORMAT, CaseEntry, type EntryOf, HEAD, Head, HEAD_FORMAT, LOG } from "./schemas.ts";
+import {
+  type Act,
+  CASE_FORMAT,
+  CaseEntry,
+  type EntryOf,
+  HEAD,
+  Head,
+  HEAD_FORMAT,
+  LOG,
+} from "./schemas.ts";
 import { isLineSignedBy, signLine } from "./signed_line.ts";
 
 export interface Log {

@@ -57,7 +57,9 @@ export function sizeOf(files: Pick<RegisteredFile, "size">[]): number {
 }
 
 function differences(registered: RegisteredFile[], found: RegisteredFile[]): string[] {
-  const [before, after] = [registered, found].map((files) => new Map(files.map((f) => [f.name, f])));
+  const [before, after] = [registered, found].map((files) =>
+    new Map(files.map((f) => [f.name, f]))
+  );
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((name) => {
     if (!after.has(name)) return `${name} is missing`;
     if (!before.has(name)) return `${name} was added`;

@@ -28,7 +28,10 @@ export function describeStatus(held: Case, review: Review): string {
     ["Opened", `${brief(opened)} by ${examiner}`],
     ...labelled("Closed", closed ? [`${brief(closed.ts)} by ${closed.by}`] : []),
     ["Folder", held.folder],
-    ["Key", key.class === "demo" ? "the public demo key, under which nothing is confirmed" : key.id],
+    [
+      "Key",
+      key.class === "demo" ? "the public demo key, under which nothing is confirmed" : key.id,
+    ],
     ...labelled("Evidence", held.evidence.length > 0 ? held.evidence.map(describeItem) : ["none"]),
     ...labelled("Not examined", unexamined(held).map(({ evidence }) => evidence)),
     ...labelled("Runs", runs),

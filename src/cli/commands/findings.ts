@@ -1,7 +1,13 @@
 import { type Command, Option } from "commander";
 import { type ActorChoice, actorIn, decide } from "../../casework/acts.ts";
 import { openCase } from "../../casework/case.ts";
-import { type Decision, findingByRef, reviewOf, type State, STATES } from "../../casework/findings.ts";
+import {
+  type Decision,
+  findingByRef,
+  reviewOf,
+  type State,
+  STATES,
+} from "../../casework/findings.ts";
 import { describeCaseFinding, gapsIn, listFindings, tallyOf } from "../../report/terminal_case.ts";
 import { harmless, harmlessJson } from "../../report/terminal_text.ts";
 import { addActorOptions, onCase } from "../case_options.ts";

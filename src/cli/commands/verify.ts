@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { isCase } from "../../casework/place.ts";
 import { verify, type VerifyOptions } from "../../clerk/verify.ts";
 import { Rejection } from "../../custody/rejection.ts";
 import { describeRejection, describeVerification } from "../../report/terminal_verify.ts";
@@ -12,6 +13,7 @@ export function define(command: Command): void {
 }
 
 async function run(path: string, options: VerifyOptions): Promise<void> {
+  if (isCase(path)) throw new Error(`${path} is a case. Check it with "probative case verify".`);
   giveUp("net");
   if (options.evidence === undefined) giveUp("write", "run");
   else exitOnInterrupt();
