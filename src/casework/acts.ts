@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { attempt } from "../custody/files.ts";
 import { type Key, sameKey } from "../custody/key.ts";
 import { chooseKey, type KeyChoice } from "../custody/key_file.ts";
-import { type Case, caseFrom, currentRuns, openCase } from "./case.ts";
+import { type Case, caseFrom, continuing, currentRuns, openCase } from "./case.ts";
 import {
   type CaseFinding,
   type Decision,
@@ -74,10 +74,7 @@ export function initCase(
 /** Records what `plan` makes of the case as it is now, which may be later than `held`. */
 export function record(held: Case, { key }: Actor, plan: (current: Case) => Act[]): Case {
   const log = appendToLog(held.folder, key, (log) => {
-    const current = caseFrom(held.folder, log);
-    if (current.hashes[held.hashes.length - 1] !== held.hashes.at(-1)) {
-      throw new Error(`The log of case ${held.id} was cut or replaced while it was open.`);
-    }
+    const current = continuing(held, caseFrom(held.folder, log));
     ensureOpen(current);
     return plan(current);
   });

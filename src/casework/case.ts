@@ -66,6 +66,12 @@ export function caseFrom(folder: string, { entries, hashes }: Log): Case {
   };
 }
 
+/** A later state of a case, which must have all that the earlier one had. */
+export function continuing(earlier: Case, later: Case): Case {
+  if (later.hashes[earlier.hashes.length - 1] === earlier.hashes.at(-1)) return later;
+  throw new Error(`The log of case ${earlier.id} was cut or replaced while it was open.`);
+}
+
 export function entriesOf<Event extends CaseEntry["event"]>(
   entries: CaseEntry[],
   event: Event,

@@ -15,6 +15,7 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
   trace: ["follow a finding back to its calls and bytes", () => import("./commands/trace.ts")],
   case: ["keep a case: its evidence, runs and log", () => import("./commands/case.ts")],
   findings: ["list, approve or reject a case's findings", () => import("./commands/findings.ts")],
+  review: ["review a case in a local page", () => import("./commands/review.ts")],
   audit: ["read a run's or a case's log", () => import("./commands/audit.ts")],
   tool: ["call one tool, or list them all", () => import("./commands/tool.ts")],
   mcp: ["serve the tools to an MCP client on stdio", () => import("./commands/mcp.ts")],

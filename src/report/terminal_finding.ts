@@ -64,7 +64,7 @@ function describeChanges(changes: Change[]): string[] {
 }
 
 /** The guard names a check by its id. The check itself says why. */
-function withReason(gate: string, checks: Check[]): string {
+export function withReason(gate: string, checks: Check[]): string {
   const check = checks.find(({ id }) => gate.endsWith(`: ${id}`));
   return check ? `${gate}. ${check.reason}` : gate;
 }
