@@ -53,7 +53,6 @@ function writeInitrd() {
 }
 
 async function dumpGuest() {
-  mkdirSync(join(out, "evidence"), { recursive: true });
   const qemu = spawn("qemu-system-x86_64", [
     ..."-nodefaults -nic none -display none -no-reboot -m 160 -serial mon:stdio".split(" "),
     ...["-kernel", join(root, "boot", `vmlinuz-${release}`), "-initrd", writeInitrd()],
@@ -75,6 +74,7 @@ async function dumpGuest() {
   assert.equal(steps.length, 0, `The guest stopped at: ${shown}`);
 }
 
+mkdirSync(join(out, "evidence"), { recursive: true });
 writeSymbols();
 await dumpGuest();
 const run = join(out, "run");
@@ -82,7 +82,8 @@ const args = ["investigate", join(out, "evidence"), "--symbols", symbols, "--out
 const { stdout, stderr } = await probative([...args, "--demo-key"]);
 console.log(stdout, stderr);
 
-const { findings, seal } = readRun(run);
+const { findings } = readRun(run);
+const seal = JSON.parse(readFileSync(join(run, "seal.json"), "utf8"));
 assert.equal(seal.confinement, "bubblewrap");
 const history = findings.find(({ kind }) => kind === "shell-history");
 assert.ok(history.members.some(({ command }) => command === "unset HISTFILE"));
