@@ -50,7 +50,10 @@ export function pluginRows(processes: ProcessSpec[]): Record<string, Row[]> {
   return {
     pslist: listed.map(structure),
     psscan: processes.toReversed().map(structure),
-    cmdline: running.map((one) => ({ ...owner(one), Args: `C:${one.path} ${one.args ?? ""}`.trim() })),
+    cmdline: running.map((one) => ({
+      ...owner(one),
+      Args: `C:${one.path} ${one.args ?? ""}`.trim(),
+    })),
     dlllist: running.filter(({ path }) => path.includes("\\")).flatMap(modules),
     malfind: running.flatMap(regions),
     netscan: processes.flatMap(sockets),

@@ -56,7 +56,10 @@ export const scenarios: Scenario[] = [{
 }, {
   name: "process injection",
   write: captured((start, pc): Label[] => {
-    const [source, target] = ["\\Users\\ana\\AppData\\Local\\Temp\\a1\\view.exe", `${SYSTEM32}\\notepad.exe`];
+    const [source, target] = [
+      "\\Users\\ana\\AppData\\Local\\Temp\\a1\\view.exe",
+      `${SYSTEM32}\\notepad.exe`,
+    ];
     start({ pid: 6000, parent: PIDS.explorer, path: target, regions: { [REGION]: "4d5a9000" } });
     start({ pid: 6104, parent: PIDS.explorer, path: source });
     pc.events.push(sysmon(8, pc.now, {

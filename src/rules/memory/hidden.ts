@@ -7,7 +7,15 @@ import type { Process } from "../../tools/memory/processes.ts";
 import { memoryProcesses } from "../../tools/memory/tools.ts";
 import { precedes } from "../host/trace.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
-import { byPid, keyOf, newerFile, type ProcessLead, spoken, startRecorded, subjectOf } from "./ties.ts";
+import {
+  byPid,
+  keyOf,
+  newerFile,
+  type ProcessLead,
+  spoken,
+  startRecorded,
+  subjectOf,
+} from "./ties.ts";
 
 interface Unlisted extends ProcessLead {
   process: Process;
@@ -15,14 +23,18 @@ interface Unlisted extends ProcessLead {
   newest: Process;
 }
 
-const startedDuringCapture: CheckSpec<Unlisted> = {
-  id: "started-during-capture",
-  role: "explain",
-  question: "Did it start while memory was being copied, after the list had been?",
-  settle: ({ process, newest }) =>
-    precedes(process.time, newest.time)
-      ? refuted(`${spoken(newest)} started later, and is listed.`, process, newest)
-      : untestable("No listed process is known to have started later.", process),
+/** Memory is copied while the machine runs, so the list can be older than the rest. */
+const olderThanList: CheckSpec<Unlisted> = {
+  id: "older-than-list",
+  role: "premise",
+  question: "Had it started by the time that the list was copied?",
+  settle({ process, newest }) {
+    // Linux's scan gives no time, but Linux gives pids out in order.
+    const isOlder = process.time ? precedes(process.time, newest.time) : process.pid < newest.pid;
+    return isOlder
+      ? holds(`${spoken(newest)} started later, and is listed.`, process, newest)
+      : untestable("No listed process started later, so it may have begun mid-copy.", process);
+  },
 };
 
 const staleCopy: CheckSpec<Unlisted> = {
@@ -80,6 +92,7 @@ export const hiddenProcess: Rule = defineRule<Unlisted>({
         }));
     }),
   checks: [
+    olderThanList,
     {
       id: "running",
       role: "establish",
@@ -93,7 +106,6 @@ export const hiddenProcess: Rule = defineRule<Unlisted>({
           : untestable("It has no count of threads, and no parent that runs.", process);
       },
     },
-    startedDuringCapture,
     staleCopy,
     startRecorded(),
     newerFile,

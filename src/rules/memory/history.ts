@@ -90,7 +90,10 @@ export const shellHistory: Rule = defineRule<Session>({
       return sign ? { line, sign } : [];
     });
     // A subshell is a copy of its parent, history and all.
-    const distinct = Map.groupBy(matched, ({ line }) => `${line.snapshot} ${line.time} ${line.command}`)
+    const distinct = Map.groupBy(
+      matched,
+      ({ line }) => `${line.snapshot} ${line.time} ${line.command}`,
+    )
       .values().map(([first]) => first);
     return [...Map.groupBy(distinct, ({ line }) => keyOf(line))].map(([key, found]) => {
       const lines = found.toSorted((a, b) => Number(!b.sign.routine) - Number(!a.sign.routine));
@@ -122,7 +125,11 @@ export const shellHistory: Rule = defineRule<Session>({
       severity: sign.routine ? "low" : "high",
       subject: { pid: line.pid, name: line.name, command: line.command },
       time: line.time,
-      members: lines.map(({ line: { command, time }, sign: { does } }) => ({ command, time, does })),
+      members: lines.map(({ line: { command, time }, sign: { does } }) => ({
+        command,
+        time,
+        does,
+      })),
     };
   },
 });

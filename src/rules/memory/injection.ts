@@ -7,7 +7,7 @@ import { memoryModules, memoryRegions } from "../../tools/memory/tools.ts";
 import type { Observed } from "../../tools/observation.ts";
 import { precedes } from "../host/trace.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
-import { keyOf, isNamed, nameOf, newerFile, type ProcessLead, spoken, subjectOf } from "./ties.ts";
+import { isNamed, keyOf, nameOf, newerFile, type ProcessLead, spoken, subjectOf } from "./ties.ts";
 
 type Region = Observed<typeof region>;
 
@@ -22,9 +22,9 @@ const COMPILERS = `powershell powershell_ise pwsh dotnet w3wp devenv java javaw 
   iexplore teams ms-teams slack discord code electron searchapp searchui searchhost smartscreen
   msmpeng gnome-shell gjs qemu-system-x86_64`.split(/\s+/);
 /** Libraries that do so in whichever program loads them. */
-const RUNTIMES =
-  "clr clrjit coreclr mscorwks jvm chakra jscript9 libcef node xul vbe7 mpengine".split(" ")
-    .map((name) => `${name}.dll`);
+const RUNTIMES = "clr clrjit coreclr mscorwks jvm chakra jscript9 libcef node xul vbe7 mpengine"
+  .split(" ")
+  .map((name) => `${name}.dll`);
 /** `cld`, then a call or an aligned stack: how position-independent loaders open, and no compiler. */
 const LOADER = /^fc(e8|4883e4f0)/;
 
@@ -73,7 +73,11 @@ const unlistedImage: CheckSpec<Injected> = {
     const images = regions.filter(isImage);
     const unlisted = images.find(({ start }) => !modules.some(({ base }) => base === start));
     return unlisted
-      ? holds(`None of its ${modules.length} modules is at ${unlisted.start}.`, unlisted, modules[0])
+      ? holds(
+        `None of its ${modules.length} modules is at ${unlisted.start}.`,
+        unlisted,
+        modules[0],
+      )
       : refuted("Each is a module that the loader lists.", ...images.slice(0, MAX_CITED));
   },
 };
@@ -141,7 +145,9 @@ export const injection: Rule = defineRule<Injected>({
     const isBlank = lead.regions.every(({ head }) => /^0*$/.test(head));
     return {
       title: `${spoken(lead.process)} has ${hasImage ? "a program in " : ""}executable memory ` +
-        `that no file backs${thread ? `, where ${thread.fields.SourceImage} started a thread` : ""}`,
+        `that no file backs${
+          thread ? `, where ${thread.fields.SourceImage} started a thread` : ""
+        }`,
       techniques: hasImage ? ["T1055", "T1620"] : ["T1055"],
       severity: hasImage || thread ? "high" : isBlank ? "low" : "medium",
       subject: subjectOf(lead, settled),

@@ -102,7 +102,8 @@ export const wrongParent: Rule = defineRule<Misborn>({
   describe(lead, settled) {
     const { process, parent, usual } = lead;
     return {
-      title: `${spoken(process)} was started by ${spoken({ ...parent, pid: process.parent_pid! })}` +
+      title:
+        `${spoken(process)} was started by ${spoken({ ...parent, pid: process.parent_pid! })}` +
         (usual ? `, and not by ${usual[0]}` : ""),
       techniques: usual ? ["T1036"] : ["T1059"],
       severity: usual ? "high" : "medium",

@@ -30,7 +30,9 @@ const MAX_CITED = 10;
 /** A port is soon used again, and two clocks seldom agree to the second. */
 const SAME_SOCKET_SECONDS = 600;
 const OFFLINE = "cmd sh bash dash zsh notepad calc mspaint wordpad conhost".split(" ");
-const SCRIPT_HOSTS = "powershell pwsh wscript cscript mshta rundll32 regsvr32 installutil".split(" ");
+const SCRIPT_HOSTS = "powershell pwsh wscript cscript mshta rundll32 regsvr32 installutil".split(
+  " ",
+);
 const INTERPRETER = /^(python[\d.]*|perl|ruby|php|nc|ncat|netcat|socat)(\.exe)?$/;
 /** Above the well-known ports: those of databases, queues, proxies and remote management. */
 const SERVICE_PORTS = new Set([
@@ -77,7 +79,11 @@ export const oddSocket: Rule = defineRule<Holder>({
   techniques: ["T1071", "T1571"],
   analyst: "memory",
   scope: "host",
-  survey: (scope) => !scope.has("memory") ? [] : [listConnections.call({ host: scope.host, kinds: ["memory"] }), memoryProcesses.call({ host: scope.host })],
+  survey: (scope) =>
+    !scope.has("memory") ? [] : [
+      listConnections.call({ host: scope.host, kinds: ["memory"] }),
+      memoryProcesses.call({ host: scope.host }),
+    ],
   raise(facts) {
     const owned = facts.of(connection).filter((row): row is Socket => !!row.pid && !!row.path);
     const served = new Set(owned.filter(isListening).map(({ source_port }) => source_port));

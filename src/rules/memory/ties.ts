@@ -77,7 +77,10 @@ export const newerFile: CheckSpec<ProcessLead> = {
   question: "Is the file at the process's path newer than the process, and so not what ran?",
   ask: (leads, scope) =>
     scope.providing(file).length === 0 ? [] : [
-      findFiles.call({ host: scope.host, names: [...new Set(leads.map((l) => nameOf(l.process)))] }),
+      findFiles.call({
+        host: scope.host,
+        names: [...new Set(leads.map((l) => nameOf(l.process)))],
+      }),
     ],
   settle({ process }, facts) {
     if (!process.path.includes("\\")) return untestable("Memory does not give the program's path.");
@@ -86,12 +89,17 @@ export const newerFile: CheckSpec<ProcessLead> = {
     const older = files.find(({ times }) => !precedes(process.time, times.created, SAME_START));
     return older
       ? refuted(`Its file is ${older.path}${older.deleted ? ", now deleted" : ""}.`, older)
-      : holds(`${files[0].path} was created at ${files[0].times.created}, after it began.`, files[0]);
+      : holds(
+        `${files[0].path} was created at ${files[0].times.created}, after it began.`,
+        files[0],
+      );
   },
 };
 
 /** With `parentOf`, the record must also name that parent. */
-export function startRecorded<L extends ProcessLead>(parentOf?: (lead: L) => number | null): CheckSpec<L> {
+export function startRecorded<L extends ProcessLead>(
+  parentOf?: (lead: L) => number | null,
+): CheckSpec<L> {
   return {
     id: "start-recorded",
     role: "corroborate",
@@ -105,7 +113,8 @@ export function startRecorded<L extends ProcessLead>(parentOf?: (lead: L) => num
       const runs = [...facts.where(execution, byPid, pid), ...facts.where(execution, byPid, null)];
       const found = runs.find((run) =>
         isNamed(lead.process, [nameOf(run)]) &&
-        (!path.includes("\\") || !run.path.includes("\\") || byPath(run) === comparablePath(path)) &&
+        (!path.includes("\\") || !run.path.includes("\\") ||
+          byPath(run) === comparablePath(path)) &&
         (!parentOf || run.parent_pid === parentOf(lead)) && areWithin(SAME_START, run.time, time)
       );
       return found

@@ -133,10 +133,14 @@ export class Processes {
     const running = missing.filter(({ state }) => state === "running");
     const newest = listed.flatMap(({ time }) => time ?? []).sort().at(-1) ?? "";
     const newcomers = running.filter(({ time }) => time && time > newest);
-    const isCut = running.length > agreed.length || newcomers.length > MAX_NEWCOMERS;
+    // A tree is not in order of time, so one that lost a whole branch shows no sign of it.
+    const isTree = !listed.some(({ plugins }) => plugins.some((name) => name.endsWith("pslist")));
+    const pids = new Set(listed.map(({ pid }) => pid));
+    const isCut = running.length > agreed.length || newcomers.length > MAX_NEWCOMERS ||
+      (isTree && running.some(({ parent_pid }) => !pids.has(parent_pid!)));
     if (running.length > 0 && (isCut || !isListWhole)) {
-      return `the process list lacks ${running.length} running processes that the scan has, and ` +
-        "is damaged, cut short or of another image: hidden processes cannot be told";
+      return `the process list lacks ${running.length} of the scan's running processes, and may ` +
+        "be cut short or of another image: give a whole pslist, to tell hidden processes";
     }
     for (const known of missing) known.listed = false;
   }
