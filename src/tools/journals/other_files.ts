@@ -18,8 +18,8 @@ export function findTwins(table: FileTable, settings: Setting[]): void {
   const wanted = settings.filter((s) => setsCreated(s) && !s.whole_second && s.row !== undefined);
   if (wanted.length === 0 || !table.hasFractions) return;
   const byTime = Map.groupBy(wanted, (setting) => setting.after[0]);
-  const likely = new Uint8Array(1 << 22);
-  for (const time of byTime.keys()) likely[Number(BigInt.asUintN(22, time))] = 1;
+  const likely = new Uint8Array(1 << 18);
+  for (const time of byTime.keys()) likely[Number(BigInt.asUintN(18, time))] = 1;
   const halves = halvesOf(table.times);
   const holders = new Map<bigint, number[]>();
   for (let row = 0; row < table.rows; row++) {
@@ -87,8 +87,13 @@ function tookNameInLog(
 /** The records in which other files gave up a name just as this one took it. */
 function formerHolders({ journal, history }: Changes, setting: Setting): number[] {
   const within = journal.hasFractions ? TUNNEL + 1 : MINUTE;
-  return history.recordsOf(setting.entry).filter((index) =>
-    journal.sequence[index] === setting.sequence && journal.reasons[index] & GAINS_NAME &&
+  const { reasons, sequence } = journal;
+  // Reasons add up until the close, so most records only repeat that a name was gained.
+  const repeats = (index: number, previous = -1): boolean =>
+    (reasons[index] & GAINS_NAME) === Reason.FILE_CREATE && sequence[previous] === sequence[index];
+  return history.recordsOf(setting.entry).filter((index, at, all) =>
+    sequence[index] === setting.sequence && reasons[index] & GAINS_NAME &&
+    !repeats(index, all[at - 1]) &&
     (setting.basis === "journal" || Math.abs(elapsed(journal.time[index], setting.at)) <= within)
   ).flatMap((index) => history.namesakes(index, within));
 }

@@ -33,7 +33,8 @@ export function staticSettings(
   const settings: Setting[] = [];
   let installed = -EXAMPLES;
   for (const { row, whole, future, cohort, kin } of candidates) {
-    const last = changes && lastBareChange(changes, table, row);
+    // A date that it shares with its cohort came with it, whatever opened it later.
+    const last = changes && kin < COHORT ? lastBareChange(changes, table, row) : undefined;
     if (last === undefined && cohort >= COHORT && ++installed > 0) continue;
     const setting = newSetting("record", table.entry[row], timesAt(table.times, row));
     Object.assign(setting, {
