@@ -1,0 +1,133 @@
+// Outlook's PST and OST files ([MS-PST]), through pst-extractor, which trusts what it reads.
+import { Buffer } from "node:buffer";
+import { PSTFile, type PSTFolder, type PSTMessage } from "pst-extractor";
+import { PSTUtil } from "pst-extractor/dist/PSTUtil.class.js";
+import { openFile } from "../../evidence/file.ts";
+import { produce, reasonOf } from "../contained.ts";
+import { formatTime, fromUnixMilliseconds } from "../time.ts";
+import { type Attachment, attachmentOf } from "./attachment.ts";
+import { type Heading, headingOf } from "./heading.ts";
+
+const NODE_TYPE = 0x1f;
+const FOLDER = 0x02;
+const MESSAGE = 0x04;
+const BY_VALUE = 1;
+const EMBEDDED = 5;
+const SENDER_SMTP_ADDRESS = 0x5d01;
+const MAX_DEPTH = 8;
+const MAX_ATTACHMENT = 160 * 1024 * 1024;
+
+/** One item, by its node id. It has no heading if it could not be read. */
+export interface Item {
+  node: number;
+  heading?: Heading;
+  attachments?: Attachment[];
+  faults: string[];
+}
+
+let faults: string[] = [];
+// The library prints some faults and goes on, and stdout carries the agent's messages.
+console.log = console.error = (said: unknown): void => {
+  if (!String(said).includes("unknown message type")) faults.push("part of an item is damaged");
+};
+
+produce<Item>(function* (path) {
+  const file = open(path);
+  const nodes = [...file.getChildDescriptorTree().values()].flat();
+  const byId = new Map(nodes.map((node) => [node.descriptorIdentifier, node]));
+  const folders = new Map<number, string>();
+
+  function folderOf(id: number): string {
+    const node = byId.get(id);
+    if (folders.has(id) || !node || (id & NODE_TYPE) !== FOLDER) return folders.get(id) ?? "";
+    folders.set(id, "");
+    const { displayName } = PSTUtil.detectAndLoadPSTObject(file, node) as PSTFolder;
+    folders.set(id, `${folderOf(node.parentDescriptorIndexIdentifier)}/${displayName}`);
+    return folders.get(id)!;
+  }
+
+  // Every message node is read, so one whose folder has lost its table is still found.
+  for (const [id, node] of [...byId].sort(([a], [b]) => a - b)) {
+    if ((id & NODE_TYPE) !== MESSAGE) continue;
+    const item: Item = { node: id, faults: faults = [] };
+    const folder = tried(() => folderOf(node.parentDescriptorIndexIdentifier)) ?? "";
+    tried(() => {
+      const message = PSTUtil.detectAndLoadPSTObject(file, node) as PSTMessage;
+      item.heading = headingOfItem(message, folder);
+      item.attachments = attachmentsOf(message, node, 0);
+    });
+    yield item;
+  }
+});
+
+/** The library reads through a `ByteSource`, which leaves the file's access time alone. */
+function open(path: string): PSTFile {
+  const source = openFile(path);
+  Object.assign(PSTFile.prototype, {
+    readSync(buffer: Buffer, length: number, position: number): number {
+      if (position >= source.size) throw new Error("it points past the end of the file");
+      return source.readInto(buffer.subarray(0, length), position);
+    },
+  });
+  return new PSTFile(Buffer.alloc(0));
+}
+
+function tried<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    faults.push(`an item is not read whole: ${reasonOf(error).replace(/\d{3,}/g, "…")}`);
+  }
+}
+
+/** Mail that never crossed the internet has no header, only Outlook's own properties. */
+function headingOfItem(message: PSTMessage, folder: string): Heading {
+  const header = Buffer.from(message.transportMessageHeaders).toString("latin1");
+  const heading = headingOf(header, folder);
+  const recipients = Array.from({ length: message.numberOfRecipients }, (_, index) => {
+    const recipient = message.getRecipient(index);
+    return (recipient?.smtpAddress || recipient?.emailAddress || "").toLowerCase();
+  });
+  const sender = message["getStringItem"](SENDER_SMTP_ADDRESS) || message.senderEmailAddress;
+  const date = heading.date ?? timeOf(message.clientSubmitTime);
+  const delivered = heading.direction === "unknown" && message.receivedByAddress !== "";
+  return {
+    ...heading,
+    time: timeOf(message.messageDeliveryTime) ?? heading.time ?? date,
+    date,
+    subject: message.subject || heading.subject,
+    from: heading.from ?? (sender.toLowerCase() || null),
+    from_name: heading.from_name ?? (message.senderName || null),
+    to: heading.to.length > 0 ? heading.to : recipients.filter(Boolean),
+    message_id: heading.message_id ?? (message.internetMessageId || null),
+    direction: delivered ? "received" : heading.direction,
+    folder,
+  };
+}
+
+function attachmentsOf(message: PSTMessage, node: unknown, depth: number): Attachment[] {
+  if (depth > MAX_DEPTH) throw new Error("messages are nested too deep");
+  return Array.from({ length: message.numberOfAttachments }, (_, index) =>
+    tried(() => {
+      const attached = message.getAttachment(index);
+      if (attached.attachMethod === EMBEDDED) {
+        // The library opens a forwarded message only when it is told the node that holds it.
+        const inner = Object.assign(attached, { descriptorIndexNode: node }).embeddedPSTMessage;
+        return attachmentsOf(inner!, node, depth + 1);
+      }
+      const stream = attached.fileInputStream;
+      if (!stream && attached.attachMethod !== BY_VALUE) return [];
+      const size = stream?.length.toNumber() ?? 0;
+      if (size > MAX_ATTACHMENT) throw new Error("an attachment is too large to hash");
+      const bytes = Buffer.alloc(size);
+      if (size > 0) stream!.readCompletely(bytes);
+      const inline = attached.contentId !== "" && attached.mimeTag.startsWith("image/");
+      return [attachmentOf(attached.longFilename || attached.filename || null, bytes, inline)];
+    }) ?? []).flat();
+}
+
+/** Outlook writes the year 4501 for "never". */
+function timeOf(date: Date | null): string | null {
+  const real = date && date.getTime() > 0 && date.getUTCFullYear() < 4500;
+  return real ? formatTime(fromUnixMilliseconds(date.getTime())) : null;
+}
