@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { PSTFile, type PSTFolder, type PSTMessage } from "pst-extractor";
 import { PSTUtil } from "pst-extractor/dist/PSTUtil.class.js";
+import { read } from "../../evidence/byte_source.ts";
 import { openFile } from "../../evidence/file.ts";
 import { produce, reasonOf } from "../contained.ts";
 import { formatTime, fromUnixMilliseconds } from "../time.ts";
@@ -14,6 +15,8 @@ const MESSAGE = 0x04;
 const BY_VALUE = 1;
 const EMBEDDED = 5;
 const SENDER_SMTP_ADDRESS = 0x5d01;
+const PAGE = 4096;
+const MAX_PAGES = 4096;
 const MAX_DEPTH = 8;
 const MAX_ATTACHMENT = 160 * 1024 * 1024;
 
@@ -31,9 +34,16 @@ console.log = console.error = (said: unknown): void => {
   if (!String(said).includes("unknown message type")) faults.push("part of an item is damaged");
 };
 
+// In a 32-bit PST it compares two 64-bit integers with `>`, which would compare them as text.
+const integers = Object.getPrototypeOf(PSTUtil.convertLittleEndianBytesToLong(Buffer.alloc(1)));
+integers.valueOf = integers.toNumber;
+
 produce<Item>(function* (path) {
   const file = open(path);
+  // A walk that fails keeps the nodes that it had reached, and a second call gives those.
+  tried(() => file.getChildDescriptorTree());
   const nodes = [...file.getChildDescriptorTree().values()].flat();
+  yield { node: 0, faults };
   const byId = new Map(nodes.map((node) => [node.descriptorIdentifier, node]));
   const folders = new Map<number, string>();
 
@@ -60,21 +70,27 @@ produce<Item>(function* (path) {
   }
 });
 
-/** The library reads through a `ByteSource`, which leaves the file's access time alone. */
+/** Has the library read through a `ByteSource`, and from a kept page: it reads a few bytes a time. */
 function open(path: string): PSTFile {
   const source = openFile(path);
+  const pages = new Map<number, Uint8Array>();
   Object.assign(PSTFile.prototype, {
     readSync(buffer: Buffer, length: number, position: number): number {
       if (position >= source.size) throw new Error("it points past the end of the file");
-      return source.readInto(buffer.subarray(0, length), position);
+      const at = position % PAGE;
+      if (at + length > PAGE) return source.readInto(buffer.subarray(0, length), position);
+      if (pages.size > MAX_PAGES) pages.clear();
+      const page = pages.getOrInsertComputed(position - at, (start) => read(source, start, PAGE));
+      buffer.set(page.subarray(at, at + length));
+      return length;
     },
   });
   return new PSTFile(Buffer.alloc(0));
 }
 
-function tried<T>(read: () => T): T | undefined {
+function tried<T>(work: () => T): T | undefined {
   try {
-    return read();
+    return work();
   } catch (error) {
     faults.push(`an item is not read whole: ${reasonOf(error).replace(/\d{3,}/g, "…")}`);
   }

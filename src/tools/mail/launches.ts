@@ -21,7 +21,14 @@ export function plainName(path: string): string {
 
 /** The files that a start put to work: the program, its script, and the zip that either lay in. */
 export function launched({ path, command_line = "" }: ExecutionFields): string[] {
-  const words = HOSTS.test(baseName(path)) ? command_line.match(/(?<=")[^"]+(?=")|[^\s",]+/g) : [];
-  const files = [path, ...words?.filter((word) => RUNNABLE.test(word)) ?? []];
+  const files = [path, ...HOSTS.test(baseName(path)) ? scriptIn(command_line) : []];
   return [...files, ...files.flatMap((file) => UNPACKED.exec(file)?.[1] ?? [])];
+}
+
+/** Only the first operand is run: `cmd /c del a.bat` does not start `a.bat`. */
+function scriptIn(command: string): string[] {
+  const words = command.match(/"[^"]+"|[^\s",]+/g)?.map((word) => word.replaceAll('"', "")) ?? [];
+  const flag = Math.max(0, words.findIndex((word) => /^-file$/i.test(word)));
+  const operand = words.slice(flag + 1).find((word) => !/^[-/]/.test(word));
+  return operand && RUNNABLE.test(operand) ? [operand] : [];
 }
