@@ -21,8 +21,7 @@ export interface UsnRecord {
   size: number;
 }
 
-/** Enough for a journal of the usual 32 MiB. Memory that is never written costs nothing. */
-const FIRST_ROOM = 2 ** 19;
+const FIRST_ROOM = 1024;
 
 /** USN records as columns, in the order in which they were added. */
 export class Journal {
@@ -41,7 +40,7 @@ export class Journal {
   place: Float64Array = new Float64Array(FIRST_ROOM);
   size: Uint16Array = new Uint16Array(FIRST_ROOM);
   #nameEnd: Uint32Array = new Uint32Array(FIRST_ROOM);
-  #names: Uint16Array = new Uint16Array(FIRST_ROOM * 32);
+  #names: Uint16Array = new Uint16Array(FIRST_ROOM);
 
   /** Adds the version 2 or 3 record at `at`, which `recordLength` has passed. */
   addBytes(view: DataView, at: number, place: number): void {
@@ -125,7 +124,7 @@ export class Journal {
   /** Returns where the record's name goes. */
   #add(record: UsnRecord, nameUnits: number): number {
     const index = this.length++;
-    if (index === this.usn.length) this.#grow();
+    if (index === this.usn.length) this.reserve(index * 2);
     this.usn[index] = record.usn;
     this.entry[index] = record.entry;
     this.sequence[index] = record.sequence;
@@ -139,27 +138,32 @@ export class Journal {
     this.size[index] = record.size;
     const start = this.#nameStart(index);
     this.#nameEnd[index] = start + nameUnits;
-    while (start + nameUnits > this.#names.length) this.#names = grown(this.#names);
+    const end = start + nameUnits;
+    if (end > this.#names.length) this.#names = grown(this.#names, end * 2);
     return start;
   }
 
-  #grow(): void {
-    this.usn = grown(this.usn);
-    this.entry = grown(this.entry);
-    this.sequence = grown(this.sequence);
-    this.parent = grown(this.parent);
-    this.parentSequence = grown(this.parentSequence);
-    this.time = grown(this.time);
-    this.reasons = grown(this.reasons);
-    this.attributes = grown(this.attributes);
-    this.sourceInfo = grown(this.sourceInfo);
-    this.place = grown(this.place);
-    this.size = grown(this.size);
-    this.#nameEnd = grown(this.#nameEnd);
+  /** Makes room for this many records. Memory that is never written costs nothing. */
+  reserve(records: number): void {
+    if (records <= this.usn.length) return;
+    this.usn = grown(this.usn, records);
+    this.entry = grown(this.entry, records);
+    this.sequence = grown(this.sequence, records);
+    this.parent = grown(this.parent, records);
+    this.parentSequence = grown(this.parentSequence, records);
+    this.time = grown(this.time, records);
+    this.reasons = grown(this.reasons, records);
+    this.attributes = grown(this.attributes, records);
+    this.sourceInfo = grown(this.sourceInfo, records);
+    this.place = grown(this.place, records);
+    this.size = grown(this.size, records);
+    this.#nameEnd = grown(this.#nameEnd, records);
+    this.#names = grown(this.#names, Math.max(this.#names.length, records * 16));
   }
 }
 
-function grown<T extends ArrayBufferView>(column: T): T {
-  const Column = column.constructor as new (buffer: ArrayBuffer) => T;
-  return new Column((column.buffer as ArrayBuffer).transfer(column.byteLength * 2));
+function grown<T extends { length: number; set(values: T): void }>(column: T, length: number): T {
+  const larger = new (column.constructor as new (length: number) => T)(length);
+  larger.set(column);
+  return larger;
 }

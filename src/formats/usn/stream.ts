@@ -19,6 +19,8 @@ export interface UsnReading {
 export async function readJournal(source: ByteSource, watch?: Watch): Promise<UsnReading> {
   if (source.size === 0) throw new EvidenceError("the journal is empty (0 bytes)");
   const journal = new Journal();
+  // The stream may be mostly zeros, so no more is set aside than the usual 32 MiB need.
+  journal.reserve(Math.min(Math.ceil(source.size / 64), 2 ** 19));
   const damage = new Damage();
   let records = 0;
   let position = 0;
