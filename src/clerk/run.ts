@@ -5,7 +5,7 @@ import { causeOf } from "../custody/files.ts";
 import { wellFormed } from "../custody/json.ts";
 import type { Key } from "../custody/key.ts";
 import { FORMATS, resultPath } from "../custody/layout.ts";
-import type { Execution } from "../custody/schemas.ts";
+import type { Execution, Leaf } from "../custody/schemas.ts";
 import { createRunFolder } from "./run_folder.ts";
 import type { AddFiles, Circumstances, SealedRun } from "./sealing.ts";
 
@@ -16,6 +16,8 @@ export interface Run {
   record(entry: Entry): number;
   /** Guards, numbers and signs the findings, and closes the record. */
   seal(conclusion: Conclusion, how: Circumstances, addFiles?: AddFiles): Promise<SealedRun>;
+  /** The leaves that sealing would now make. Nothing is written. */
+  preview(conclusion: Conclusion): Promise<Leaf[]>;
   /** Removes a run that never started. */
   discard(): void;
 }
@@ -76,6 +78,10 @@ export function openRun(path: string, key: Key): Run {
       const lost = failure ? ["The audit log stops early, because it could not be written."] : [];
       const unfinished = [...conclusion.unfinished, ...lost];
       return sealRun({ folder, key, executions, how, addFiles }, { ...conclusion, unfinished });
+    },
+    async preview(conclusion: Conclusion): Promise<Leaf[]> {
+      const { makeLeaves } = await import("./leaves.ts");
+      return makeLeaves(wellFormed(conclusion), executions, key).leaves;
     },
     discard: folder.discard,
   };

@@ -70,6 +70,8 @@ export interface AutorunFields {
   path: string;
   time: string | null;
   user?: string;
+  /** When a service starts: `boot`, `system`, `automatic`, `manual` or `disabled`. */
+  start?: string;
 }
 
 /** A command is set to start by itself. */

@@ -2,6 +2,7 @@ import { tools as browser } from "./browser/tools.ts";
 import { tools as content } from "./content/tools.ts";
 import { tools as events } from "./events/tools.ts";
 import { tools as external } from "./external/tools.ts";
+import { tools as traces } from "./host/tools.ts";
 import * as host from "./host_tools.ts";
 import { tools as journals } from "./journals/tools.ts";
 import { tools as mail } from "./mail/tools.ts";
@@ -21,6 +22,7 @@ export const evidenceTools: Tool[] = [
   ...tampering,
   ...ntfs,
   ...Object.values(host),
+  ...traces,
   ...events,
   ...windows,
   ...network,

@@ -32,9 +32,10 @@ testWith(
       const [first] = (await mcp.call("get_investigation_results")).observations;
       const [whole] = (await mcp.call("verify_finding", { lead: first.lead })).observations;
       assert.deepEqual([whole.verdict, whole.subject.entry], ["confirmed", 51]);
+      assert.match((await mcp.call("generate_report")).markdown, /F-001/);
       assert.deepEqual(mcp.errors, []);
     }
-    assert.ok(readRun(out).complete);
+    assert.ok(readRun(out).complete && readdirSync(out).includes("report.html"));
     assert.equal((await probative(["verify", out, ...keys, "--evidence", evidence])).code, 0);
   },
 );

@@ -7,11 +7,18 @@ import { z } from "zod";
 import { fit } from "../../agent/reply.ts";
 import { causeOf } from "../../custody/files.ts";
 import { trustIn } from "../../custody/trust.ts";
+import { isCovered } from "../../guard/coverage.ts";
 import { ToolResult } from "../../tools/result.ts";
 import { ArgumentError, BlockedError } from "../../tools/tool.ts";
 import { CLERK_TOOLS, Validity } from "../clerk_tools.ts";
-import type { Engagement } from "../investigate.ts";
+import type { Engagement, InvestigateOptions } from "../investigate.ts";
 import { isWithin, realTarget } from "../paths.ts";
+import type { SealedRun } from "../sealing.ts";
+
+export interface McpOptions extends InvestigateOptions {
+  /** Renders a run that is still open as Markdown. */
+  report(run: Omit<SealedRun, "folder" | "seal">): string;
+}
 
 type Arguments = Record<string, unknown>;
 
@@ -43,10 +50,9 @@ interface OwnTool<S extends z.ZodObject = z.ZodObject> {
   run(args: z.infer<S>): object | Promise<object>;
 }
 
-/** `fingerprints` is the set that the user named, the one file that verify_db may be asked about. */
 export async function offeredTools(
   engagement: Engagement,
-  fingerprints?: string,
+  options: McpOptions,
 ): Promise<Offered[]> {
   const { agent } = engagement;
   const relayed = (await agent.tools()).map(({ name, description, proves, inputSchema }) => ({
@@ -56,10 +62,13 @@ export async function offeredTools(
       return replyOf({ seq, proves, ...result });
     },
   }));
-  const own = ownTools(engagement, fingerprints).map((tool) => offer(tool, engagement));
+  const own = [...ownTools(engagement, options.fingerprints), reportTool(engagement, options)].map((
+    tool,
+  ) => offer(tool, engagement));
   return [...relayed, ...own];
 }
 
+/** `fingerprints` is the set that the user named, the one file that verify_db may be asked about. */
 function ownTools({ run, key }: Engagement, fingerprints?: string): OwnTool[] {
   /** A client may have sealed runs beside this one verified, and learns of no other file. */
   function locate(path: string): string {
@@ -90,6 +99,39 @@ function ownTools({ run, key }: Engagement, fingerprints?: string): OwnTool[] {
     run: (args) => tool.run(args, { trust: trustIn(key), locate }),
   }));
   return [getAuditEntry, ...verifiers];
+}
+
+const Page = z.strictObject({
+  offset: z.number().int().nonnegative().optional().describe(
+    "Characters to skip: the last `next`.",
+  ),
+});
+/** A character takes at most three bytes of JSON, since a report holds no control but the newline. */
+const PAGE_LENGTH = Math.floor(RESULT_BYTES / 3);
+
+function reportTool({ agent, run }: Engagement, { report }: McpOptions): OwnTool<typeof Page> {
+  return {
+    name: "generate_report",
+    description:
+      "Gives a draft report of the findings as they stand, in Markdown. The sealed run " +
+      "will hold the final one, as report.html.",
+    input: Page,
+    output: z.object({ markdown: z.string(), total: z.number(), next: z.number().nullable() }),
+    async run({ offset = 0 }) {
+      const conclusion = await agent.conclude();
+      const { coverage, unfinished, theories } = conclusion;
+      const leaves = await run.preview(conclusion);
+      const complete = isCovered(coverage) && unfinished.length === 0;
+      const findings = leaves.map((leaf) => leaf.finding);
+      const text = report({ complete, findings, coverage, leaves, theories });
+      const end = offset + PAGE_LENGTH;
+      return {
+        markdown: text.slice(offset, end),
+        total: text.length,
+        next: end < text.length ? end : null,
+      };
+    },
+  };
 }
 
 function offer(tool: OwnTool, { run }: Engagement): Offered {

@@ -15,9 +15,9 @@ import {
 import project from "../../../deno.json" with { type: "json" };
 import { PLAYBOOK, promptFor, ROLES } from "../../agent/playbook.ts";
 import { Role } from "../../tools/tool.ts";
-import { engage, type InvestigateOptions } from "../investigate.ts";
+import { engage } from "../investigate.ts";
 import type { SealedRun } from "../sealing.ts";
-import { offeredTools } from "./relay.ts";
+import { type McpOptions, offeredTools } from "./relay.ts";
 
 const PROMPTS = [
   { name: "investigate", description: "How to run a whole investigation.", text: PLAYBOOK },
@@ -31,7 +31,7 @@ const AFTER_SIGNAL_MS = 200;
  * Serves one client on stdio. When it leaves, or `options.signal` fires, the policy finishes what
  * is open and the run is sealed.
  */
-export async function serveMcp(options: InvestigateOptions): Promise<SealedRun> {
+export async function serveMcp(options: McpOptions): Promise<SealedRun> {
   const listeners = new Set<(message: string) => void>();
   const progress = (text: string, done: number, total: number): void =>
     listeners.forEach((tell) => tell(total ? `${text}: ${Math.floor(done / total * 100)}%` : text));
@@ -45,7 +45,7 @@ export async function serveMcp(options: InvestigateOptions): Promise<SealedRun> 
   });
   const engagement = await engage({ ...options, progress, signal: overdue.signal }, "client");
   const { agent, run } = engagement;
-  const tools = await offeredTools(engagement, options.fingerprints);
+  const tools = await offeredTools(engagement, options);
 
   const server = new Server(
     { name: "probative", version: project.version },

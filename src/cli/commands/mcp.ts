@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { InvestigateOptions } from "../../clerk/investigate.ts";
 import { serveMcp } from "../../clerk/mcp/server.ts";
+import { addReport, markdownReport } from "../../report/run_report.ts";
 import { harmless } from "../../report/terminal_text.ts";
 import { addKeyOptions, addReadingOptions } from "../options.ts";
 import { giveUp, interruption } from "../process.ts";
@@ -12,7 +13,13 @@ export function define(command: Command): void {
   addReadingOptions(addKeyOptions(command))
     .action(async (evidence: string, options: InvestigateOptions) => {
       giveUp("net");
-      const { folder } = await serveMcp({ ...options, evidence, signal: interruption() });
+      const { folder } = await serveMcp({
+        ...options,
+        evidence,
+        signal: interruption(),
+        addFiles: addReport,
+        report: markdownReport,
+      });
       console.error(`Sealed in ${harmless(folder)}`);
       // After a signal stdin is still open, and would keep the process alive.
       Deno.exit(0);

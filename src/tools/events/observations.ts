@@ -90,8 +90,17 @@ const services = ([
     path: programOf(event.field(command) ?? ""),
     time: event.time,
     user: text(event, account),
+    start: startOf(event.field("StartType") ?? event.field("ServiceStartType") ?? ""),
   }])
 );
+
+const STARTS = ["boot", "system", "automatic", "manual", "disabled"];
+const STARTS_IN_WORDS = ["boot start", "system start", "auto start", "demand start", "disabled"];
+
+/** 4697 gives the number. 7045 gives words in the machine's language, and only English is known. */
+function startOf(value: string): string | undefined {
+  return STARTS[/^\d$/.test(value) ? Number(value) : STARTS_IN_WORDS.indexOf(value.toLowerCase())];
+}
 
 const READERS: Reader[] = [
   ...logons,

@@ -2,8 +2,6 @@ import * as shared from "../host_observations.ts";
 import { defineObservation, type ObservationType } from "../observation.ts";
 
 export interface AutorunDetails {
-  /** A service's `boot`, `system`, `automatic`, `manual` or `disabled`. */
-  start?: string;
   /** Whether a service is a kernel or file system driver. */
   driver?: boolean;
   /** These five are a task's. `registered` is text of its author's choosing, often with no zone. */
