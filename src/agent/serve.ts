@@ -76,6 +76,15 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
       );
       return { seq, result };
     },
+    async timeline(request: unknown): Promise<unknown> {
+      await discover();
+      const { writeTimeline } = await import("../tools/timeline/write.ts");
+      const { dispatcher } = investigation;
+      const call = { tool: writeTimeline, args: request as OutsideCall["args"] };
+      const [{ result }] = await dispatcher.dispatch([{ ...call, role: "triage" }]);
+      if (result.error) throw new Error(result.error);
+      return dispatcher.inventory.coverage;
+    },
     async quote(citations: unknown): Promise<(string | null)[]> {
       await discover();
       const quoted = [];

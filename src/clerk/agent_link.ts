@@ -16,8 +16,10 @@ import {
   type Turn,
   TurnRequest,
 } from "../agent/messages.ts";
+import { Coverage } from "../guard/coverage.ts";
 import type { Citation } from "../tools/observation.ts";
 import { ToolResult } from "../tools/result.ts";
+import type { TimelineRequest } from "../tools/timeline/layouts.ts";
 
 /** What the clerk does for the agent. */
 export interface Services {
@@ -43,6 +45,8 @@ export interface AgentLink {
   ): Promise<{ seq: number; result: ToolResult }>;
   /** The cited bytes in hex, as leaves hold them; `null` where they cannot be read. */
   quote(citations: Citation[]): Promise<(string | null)[]>;
+  /** Writes the timeline into scratch, and says what it covers. */
+  timeline(request: TimelineRequest): Promise<Coverage[]>;
   close(): Promise<void>;
 }
 
@@ -118,6 +122,7 @@ export async function connectAgent(
       return { seq, result: result as unknown as ToolResult };
     },
     quote: async (citations) => z.array(z.string().nullable()).parse(await ask("quote", citations)),
+    timeline: async (request) => z.array(Coverage).parse(await ask("timeline", request)),
     async close(): Promise<void> {
       await hangUp();
       output.end();

@@ -1,6 +1,7 @@
 // The timeline picture: one row for each finding, with forged times against the recovered ones.
 import { parseTime, TICKS_PER_SECOND } from "../formats/time.ts";
 import type { Finding } from "../guard/finding.ts";
+import { harmless } from "./terminal_text.ts";
 
 export const MARKS = {
   event: { meaning: "when it happened", colour: "#1f3a5f", letter: "|" },
@@ -18,7 +19,7 @@ export interface Chart {
 /** What HTML and PDF both draw, in points. */
 export type Shape =
   | { shape: "path"; path: string; colour: string; width: number }
-  | { shape: "label"; x: number; y: number; text: string; centred?: boolean };
+  | { shape: "label"; x: number; y: number; text: string; centred?: boolean; room?: number };
 
 export const CHART_WIDTH = 500;
 export const LABEL_SIZE = 7;
@@ -66,10 +67,10 @@ export function chartOf(findings: Finding[]): Chart {
 
 /** A path is told by its end, and anything else by its kind. */
 function labelOf({ id, kind, subject: { path } }: Finding): string {
-  const letters = [...typeof path === "string" ? path : kind];
-  return `${id} ${letters.length > LABEL_LENGTH ? "…" : ""}${
-    letters.slice(-LABEL_LENGTH).join("")
-  }`;
+  const letters = [...harmless(typeof path === "string" ? path : kind)];
+  // Chinese, Japanese and Korean letters are twice as wide.
+  const most = letters.some((letter) => letter >= "\u2e80") ? LABEL_LENGTH / 2 : LABEL_LENGTH;
+  return `${id} ${letters.length > most ? "…" : ""}${letters.slice(-most).join("")}`;
 }
 
 export function drawingOf({ rows, ticks }: Chart): { height: number; shapes: Shape[] } {
@@ -88,7 +89,7 @@ export function drawingOf({ rows, ticks }: Chart): { height: number; shapes: Sha
     const set = marks.filter(({ mark }) => mark !== "event").map(({ x }) => across(x));
     const moved = `M${Math.min(...set)} ${y}H${Math.max(...set)}`;
     return [
-      { shape: "label", x: 0, y: y + 2.5, text: label },
+      { shape: "label", x: 0, y: y + 2.5, text: label, room: LEFT - 10 },
       line(`M${LEFT} ${y}H${RIGHT}`, "#e3e7ec"),
       ...set.length > 1 ? [line(moved, "#e0a39d", 1.5)] : [],
       ...marks.map(({ mark, x }) => symbol(mark, across(x), y)),

@@ -10,7 +10,8 @@ export type Text = Span | Span[];
 export type Column = [name: string, share: number];
 
 export type Block =
-  | { type: "section"; title: string }
+  /** One that is `apart` starts a printed page. */
+  | { type: "section"; title: string; apart?: boolean }
   | { type: "heading"; text: Text; anchor?: string }
   | { type: "paragraph"; text: Text }
   | { type: "notice"; label: string; text: Text }
@@ -38,8 +39,8 @@ export const paragraph = (...text: Span[]): Block => ({ type: "paragraph", text 
 export const spansOf = (text: Text): Span[] => Array.isArray(text) ? text : [text];
 
 /** A section, or nothing if it would be empty. */
-export function section(title: string, blocks: Block[]): Block[] {
-  return blocks.length > 0 ? [{ type: "section", title }, ...blocks] : [];
+export function section(title: string, blocks: Block[], apart?: boolean): Block[] {
+  return blocks.length > 0 ? [{ type: "section", title, apart }, ...blocks] : [];
 }
 
 /** A heading over some blocks, or nothing if there are none. */

@@ -21,6 +21,7 @@ h1, h2 { color: ${PALETTE.accent}; line-height: 1.2 }
 h2 { margin-top: 2.5rem; padding-bottom: .3rem; border-bottom: 2px solid }
 h3 { margin: 2rem 0 .5rem; font-size: 1.05rem }
 h2, h3 { break-after: avoid }
+.apart { break-before: page }
 a { color: ${PALETTE.accent} }
 nav { display: flex; flex-wrap: wrap; gap: .2rem 1.1rem; margin-bottom: 1.5rem; font-size: .85rem }
 code, pre { font: .85em ui-monospace, monospace; white-space: pre-wrap }
@@ -71,7 +72,9 @@ function element(block: Block, inline: (text: Text) => string): string {
     `<tr><th scope="row">${escape(label)}</th><td>${each("div", values)}</td></tr>`;
   switch (block.type) {
     case "section":
-      return `<h2 id="${slug(block.title)}">${escape(block.title)}</h2>`;
+      return `<h2 id="${slug(block.title)}"${block.apart ? ` class="apart"` : ""}>${
+        escape(block.title)
+      }</h2>`;
     case "heading":
       return `<h3${block.anchor ? ` id="${escape(block.anchor)}"` : ""}>${inline(block.text)}</h3>`;
     case "paragraph":

@@ -47,7 +47,10 @@ function written(block: Block): string {
 
 /** It may stand at the start of a line, where a dash, a number or an indent would open a block. */
 function inline(text: Text): string {
-  return spansOf(text).map(styled).join("").trimStart().replace(/^\d*(?=[-+=]|[.)](\s|$))/, "$&\\");
+  return spansOf(text).map(styled).join("").trimStart().replace(
+    /^(?=[-+=])|^\d+(?=[.)](\s|$))/,
+    "$&\\",
+  );
 }
 
 /** A bar ends a cell even inside a code span, so a value that has one is written as prose. */

@@ -3,30 +3,44 @@ import type { SealedRun } from "../clerk/sealing.ts";
 import type { Leaf } from "../custody/schemas.ts";
 import type { Finding } from "../guard/finding.ts";
 import type { Span } from "./document.ts";
+import type { Indicator } from "./indicators.ts";
 import { count } from "./terminal_text.ts";
 
-/** A run, with only the findings and leaves that are to be shown. */
-export interface Reported extends Omit<SealedRun, "folder" | "seal" | "leaves"> {
+/** One run, or the current runs of a case, with only the findings that are to be shown. */
+export interface Reported
+  extends Pick<SealedRun, "complete" | "findings" | "coverage" | "commentary"> {
   leaves: Pick<Leaf, "finding" | "observations">[];
+  runs: ReportedRun[];
+  /** Finding them takes libraries, which the report of each investigation cannot wait for. */
+  indicators?: Indicator[];
+  /** Set once the signer has been held against the key that the user trusts. */
+  trusted?: boolean;
+  case?: ReportedCase;
+}
+
+export interface ReportedRun extends Pick<SealedRun, "theories"> {
   /** Missing while the run is still open. */
   seal?: SealedRun["seal"];
-  /** Set once the run has been read back and verified. */
-  verified?: { sealSha256: string; trusted: boolean };
-  case?: ReportedCase;
+  /** Of `seal.json`, once it has been read back. */
+  sha256?: string;
+  /** Its folder in a case: `runs/R1`. */
+  name?: string;
+  /** Starts its findings' ids and its sources, in a case with several items of evidence: `E2/`. */
+  prefix: string;
 }
 
 export interface ReportedCase {
   id: string;
   /** Its metadata, as labels and values. */
   facts: [label: string, value: string][];
-  evidence: { path: string; size: number; sha256: string; registered: string }[];
+  evidence: { path: string; size: number; sha256: string }[];
   /** Who did what, oldest first. */
   custody: { time: string; who: string; what: string }[];
-  /** By finding, for all of the run's findings, shown or not. A draft has none. */
+  /** By finding, for all of the runs' findings, shown or not. A draft has none. */
   decisions: Map<string, Decision>;
-  /** The run's findings that are not shown. */
+  /** The findings that are not shown. */
   withheld: Finding[];
-  /** Why the report would not be the whole story, beyond what the run says. */
+  /** Why the report would not be the whole story, beyond what its runs say. */
   warnings: string[];
 }
 
@@ -41,6 +55,15 @@ const MAX_NAMED = 8;
 
 export function stateOf({ id }: Finding, run: Reported): Decision["state"] | "draft" {
   return run.case?.decisions.get(id)?.state ?? "draft";
+}
+
+export function sealsOf({ runs }: Reported): SealedRun["seal"][] {
+  return runs.flatMap(({ seal }) => seal ?? []);
+}
+
+/** Why work was cut short, apart from what coverage says. */
+export function unfinishedIn(report: Reported): string[] {
+  return sealsOf(report).flatMap(({ unfinished }) => unfinished);
 }
 
 /** The findings that conclusions may rest on: not explained, and not rejected by a reviewer. */

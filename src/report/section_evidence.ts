@@ -1,7 +1,7 @@
 // What was examined, and what was not.
 import { type Coverage, isGap } from "../guard/coverage.ts";
 import { type Block, code, headed, list, paragraph, section, table } from "./document.ts";
-import { type Reported, toSecond } from "./reported.ts";
+import { type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
 import { count } from "./terminal_text.ts";
 
 /** Of each table. `findings.json` has every row. */
@@ -9,12 +9,10 @@ const MAX_SOURCES = 500;
 
 export function evidenceSection(run: Reported): Block[] {
   const registered = table(
-    [["File", 7], ["Size and registration (UTC)", 5], ["SHA-256", 9]],
-    (run.case?.evidence ?? []).map(({ path, size, sha256, registered }) => [
-      code(path),
-      `${count(size, "byte")}, ${toSecond(registered)}`,
-      code(sha256),
-    ]),
+    [["File", 6], ["Bytes", 3], ["SHA-256", 12]],
+    (run.case?.evidence ?? []).map((
+      { path, size, sha256 },
+    ) => [code(path), figure(size), code(sha256)]),
   );
   const custody = table(
     [["Time (UTC)", 4], ["Who", 4], ["What", 13]],
@@ -22,7 +20,7 @@ export function evidenceSection(run: Reported): Block[] {
   );
   const read = run.coverage.filter(({ status }) => status === "read" || status === "partial");
   const sources = table(
-    [["Source", 7], ["Kind", 2], ["SHA-256", 12]],
+    [["Source", 6], ["Kind", 3], ["SHA-256", 12]],
     read.slice(0, MAX_SOURCES).map(({ source, kind, sha256 }) => [
       code(source),
       kind,
@@ -36,17 +34,19 @@ export function evidenceSection(run: Reported): Block[] {
   ]);
 }
 
-export function coverageSection({ coverage, seal }: Reported): Block[] {
+export function coverageSection(run: Reported): Block[] {
+  const { coverage } = run;
+  const unrecognised = sealsOf(run).reduce((sum, seal) => sum + seal.unrecognised, 0);
   const read = coverage.filter(({ status }) => status === "read");
   const unread = [
     ...coverage.filter(isGap),
     ...coverage.filter(({ status }) => status === "absent"),
   ];
-  const unknown = seal?.unrecognised
-    ? [`Not examined: ${count(seal.unrecognised, "file")} of no kind that Probative reads.`]
+  const unknown = unrecognised > 0
+    ? [`Not examined: ${count(unrecognised, "file")} of no kind that Probative reads.`]
     : [];
   const gaps = [
-    ...list([...seal?.unfinished ?? [], ...unknown]),
+    ...list([...unfinishedIn(run), ...unknown]),
     ...table(
       [["Source", 7], ["Status", 3], ["Cause", 11]],
       unread.slice(0, MAX_SOURCES).map((row) => [code(row.source), row.status, remarks(row)]),
@@ -57,7 +57,7 @@ export function coverageSection({ coverage, seal }: Reported): Block[] {
     [["Source", 7], ["Records", 3], ["Span (UTC) and notes", 11]],
     read.slice(0, MAX_SOURCES).map((row) => [
       code(row.source),
-      count(row.records, "", "").trim(),
+      figure(row.records),
       remarks(row),
     ]),
   );
@@ -69,6 +69,10 @@ export function coverageSection({ coverage, seal }: Reported): Block[] {
     ...headed("Gaps", gaps),
     ...headed("Read whole", [...whole, ...further(read)]),
   ]);
+}
+
+function figure(number: number): string {
+  return count(number, "", "").trim();
 }
 
 function remarks({ first, last, note }: Coverage): string {

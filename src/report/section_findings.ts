@@ -48,14 +48,8 @@ export function findingSections(run: Reported): Block[] {
     run.leaves.filter((leaf) => leaf.finding.verdict !== "explained").slice(0, IN_FULL),
   );
   const others = leads.filter((leaf) => !full.has(leaf));
-  const row = (leaf: Leaf, ...more: Text[]): Text[] => {
-    const about = [
-      ...placeOf(leaf).map((place) => place.join(" ")),
-      ...reviewed(leaf.finding, run),
-    ];
-    const title = leaf.finding.title + (about.length > 0 ? ` (${about.join(", ")})` : "");
-    return [leaf.finding.id, title, ...more];
-  };
+  const titleOf = titler(run);
+  const row = (leaf: Leaf, ...more: Text[]): Text[] => [leaf.finding.id, titleOf(leaf), ...more];
   return [
     ...section("Findings", [
       ...leads.filter((leaf) => full.has(leaf)).flatMap((leaf) => inFull(leaf, placeOf(leaf), run)),
@@ -83,14 +77,19 @@ export function findingSections(run: Reported): Block[] {
   ];
 }
 
-/** In a case, a finding that is not approved says so wherever it is listed. */
-export function reviewed(finding: Finding, run: Reported): string[] {
-  const state = stateOf(finding, run);
-  return run.case && state !== "approved" ? [state] : [];
+/** A title for a list: with its place and, in a case, its state unless that is approved. */
+export function titler(run: Reported): (leaf: Leaf) => string {
+  const placeOf = placer(run);
+  return (leaf) => {
+    const state = stateOf(leaf.finding, run);
+    const about = placeOf(leaf).map(([what, name]) => `${what.toLowerCase()} ${name}`);
+    if (run.case && state !== "approved") about.push(state);
+    return leaf.finding.title + (about.length > 0 ? ` (${about.join(", ")})` : "");
+  };
 }
 
 /** Names a finding's host and volume, where the evidence has more than one. */
-export function placer({ coverage, leaves }: Reported): (leaf: Leaf) => [string, string][] {
+function placer({ coverage, leaves }: Reported): (leaf: Leaf) => [string, string][] {
   const hosts = new Set(
     [...coverage, ...leaves.map((leaf) => leaf.finding)].map(({ host }) => host),
   );

@@ -3,7 +3,7 @@ import { isGap } from "../guard/coverage.ts";
 import type { Finding } from "../guard/finding.ts";
 import { type Tactic, techniqueOf } from "./attack.ts";
 import { type Block, section, table, type Text } from "./document.ts";
-import { named, type Reported, standing } from "./reported.ts";
+import { named, type Reported, standing, unfinishedIn } from "./reported.ts";
 import { count } from "./terminal_text.ts";
 
 const BY_TACTIC: Record<Tactic, string> = {
@@ -65,7 +65,7 @@ export function recommendationSection(run: Reported): Block[] {
       anomalies,
     ),
     ...gaps > 0 ? [[again, count(gaps, "gap")]] : [],
-    ...run.seal?.unfinished.length
+    ...unfinishedIn(run).length > 0
       ? [["Remove what cut the work short, and investigate again.", "Unfinished work"]]
       : [],
   ];

@@ -2,8 +2,8 @@
 import { isGap } from "../guard/coverage.ts";
 import type { Finding, Verdict } from "../guard/finding.ts";
 import { type Block, fields, headed, paragraph, section, table } from "./document.ts";
-import { type Reported, standing, stateOf, toSecond } from "./reported.ts";
-import { placer, reviewed } from "./section_findings.ts";
+import { type Reported, sealsOf, standing, stateOf, toSecond, unfinishedIn } from "./reported.ts";
+import { titler } from "./section_findings.ts";
 import { count } from "./terminal_text.ts";
 
 const MAX_LEADING = 10;
@@ -20,7 +20,7 @@ const MEANINGS: [Verdict, string][] = [
 
 /** What a reader must know before anything else, each as a label and a sentence. */
 export function caveatsOf(run: Reported): [label: string, text: string][] {
-  const { seal, verified } = run;
+  const [seal] = sealsOf(run);
   const caveats: [string, string | false | undefined][] = [
     ["Draft", draftReason(run)],
     ["Incomplete", !run.complete && incompleteReason(run)],
@@ -32,7 +32,7 @@ export function caveatsOf(run: Reported): [label: string, text: string][] {
     ],
     [
       "Unknown signer",
-      seal?.key.class === "engagement" && verified?.trusted === false &&
+      seal?.key.class === "engagement" && run.trusted === false &&
       `The run is intact, but its key, ${seal.key.id}, was not checked against a trusted one.`,
     ],
   ];
@@ -40,7 +40,9 @@ export function caveatsOf(run: Reported): [label: string, text: string][] {
 }
 
 function draftReason(run: Reported): string | false {
-  if (!run.seal) return "The run is still open. Nothing here is sealed, and it may change.";
+  if (run.runs.some(({ seal }) => !seal)) {
+    return "The run is still open. Nothing here is sealed, and it may change.";
+  }
   if (!run.case) {
     return "This is the program's own account of one run. No examiner's review is part of it.";
   }
@@ -52,53 +54,46 @@ function draftReason(run: Reported): string | false {
     `It leaves out ${count(withheld, "finding")} that nobody has reviewed yet.`;
 }
 
-function incompleteReason({ coverage, seal }: Reported): string {
-  const gaps = coverage.filter(isGap).length;
+function incompleteReason(run: Reported): string {
+  const gaps = run.coverage.filter(isGap).length;
   const cause = gaps > 0
     ? `${count(gaps, "source")} could not be read whole`
-    : !seal || seal.unfinished.length > 0
+    : sealsOf(run).length === 0 || unfinishedIn(run).length > 0
     ? "The work was not finished"
     : "Nothing was recognised as evidence";
   return `${cause}. What was not covered may hold more: see Coverage and gaps.`;
 }
 
 export function opening(run: Reported): Block[] {
-  const { seal } = run;
-  const driver = seal?.settings.driver;
-  const steered = driver === "policy"
-    ? "by its fixed policy"
-    : `steered by a model (${driver}), which decides no verdict`;
+  const programs = sealsOf(run).map(({ version, settings: { driver } }) =>
+    driver === "policy"
+      ? `Probative ${version}, by its fixed policy`
+      : `Probative ${version}, steered by a model (${driver}), which decides no verdict`
+  );
+  const sealed = run.runs.flatMap(({ name, seal }) =>
+    seal
+      ? `${name ? `${name}, ` : ""}${
+        toSecond(seal.sealed_at)
+      } UTC, with ${seal.key.class} key ${seal.key.id}`
+      : []
+  );
   return [
     ...caveatsOf(run).map(([label, text]): Block => ({ type: "notice", label: `${label}.`, text })),
     fields([
       ...run.case?.facts ?? [],
-      ["Examined with", seal ? `Probative ${seal.version}, ${steered}` : "Probative"],
-      [
-        "Sealed",
-        ...seal
-          ? [`${toSecond(seal.sealed_at)} UTC, with ${seal.key.class} key ${seal.key.id}`]
-          : [],
-      ],
+      ["Examined with", ...new Set(programs)],
+      ["Sealed", ...sealed],
       ["Times", "UTC, as the clocks of the examined machines recorded them"],
     ]),
   ];
 }
 
 export function summarySection(run: Reported): Block[] {
-  const placeOf = placer(run);
+  const titleOf = titler(run);
   const stands = new Set(standing(run).slice(0, MAX_LEADING).map(({ id }) => id));
   const leading = run.leaves.filter(({ finding }) => stands.has(finding.id)).map((leaf) => {
-    const { id, verdict, severity, title } = leaf.finding;
-    const about = [
-      ...placeOf(leaf).map((place) => place.join(" ")),
-      ...reviewed(leaf.finding, run),
-    ];
-    return [
-      { finding: id },
-      { verdict },
-      severity,
-      title + (about.length > 0 ? ` (${about.join(", ")})` : ""),
-    ];
+    const { id, verdict, severity } = leaf.finding;
+    return [{ finding: id }, { verdict }, severity, titleOf(leaf)];
   });
   const kept = run.findings.filter((finding) => stateOf(finding, run) !== "rejected");
   const tally = MEANINGS.map(([verdict, meaning]) => {

@@ -1,18 +1,24 @@
 // How a reader checks the report, and what the examiner signs.
 import { type Block, code, fields, list, paragraph, section } from "./document.ts";
-import type { Reported } from "./reported.ts";
+import { type Reported, sealsOf } from "./reported.ts";
 
 export function verificationSections(run: Reported): Block[] {
-  const { seal, verified } = run;
+  const [seal] = sealsOf(run);
   if (!seal) return [];
   const key = seal.key.class === "demo" ? "--demo-key" : "--public-key SIGNER.pub";
-  const [first] = run.findings;
-  const commands = [
-    ...run.case ? ["probative case verify CASE"] : [],
-    `probative verify RUN ${key}`,
-    `probative verify RUN ${key} --evidence EVIDENCE`,
-    ...first ? [`probative trace RUN ${first.id}`] : [],
-  ];
+  const commands = run.runs.flatMap(({ name, prefix }) => {
+    const folder = name ? `CASE/${name}` : "RUN";
+    const first = run.findings.find(({ id }) => id.startsWith(prefix));
+    return [
+      `probative verify ${folder} ${key}`,
+      `probative verify ${folder} ${key} --evidence EVIDENCE`,
+      ...first ? [`probative trace ${folder} ${first.id.slice(prefix.length)}`] : [],
+    ];
+  });
+  if (run.case) commands.unshift(`probative case verify CASE ${key}`);
+  const hashes = run.runs.flatMap(({ name, sha256 }) =>
+    sha256 ? [[code(sha256), name ? ` ${name}` : ""]] : []
+  );
   return [
     ...section("How to verify", [
       paragraph(
@@ -30,8 +36,11 @@ export function verificationSections(run: Reported): Block[] {
       ),
       fields([
         ["Public key", code(seal.public_key.replace(/-----.*?-----|\s/g, ""))],
-        ["SHA-256 of seal.json", ...verified ? [code(verified.sealSha256)] : []],
-        ["Rule set", ...seal.rule_set ? [code(seal.rule_set)] : []],
+        ["Hash of seal.json", ...hashes],
+        [
+          "Rule set",
+          ...[...new Set(sealsOf(run).map(({ rule_set }) => rule_set))].filter(Boolean).map(code),
+        ],
       ]),
     ]),
     ...section("Certificate of authenticity", [
@@ -42,7 +51,7 @@ export function verificationSections(run: Reported): Block[] {
       ...list([
         "I am qualified by training and experience to make this certificate.",
         "The evidence listed under Evidence and hashes is a true copy of what was received, and is identified by the SHA-256 values given there.",
-        `The findings were produced from it by Probative ${seal.version}, and sealed at ${seal.sealed_at} with key ${seal.key.id}.`,
+        `The findings were produced from it by Probative, as the first page states, and sealed with key ${seal.key.id}.`,
         "I have verified the sealed run as described under How to verify, and this report states its findings and its gaps accurately.",
         "I declare that the foregoing is true and correct.",
       ]),
@@ -56,6 +65,6 @@ export function verificationSections(run: Reported): Block[] {
           "Signature",
         ],
       },
-    ]),
+    ], true),
   ];
 }

@@ -1,0 +1,85 @@
+// The `export` command's work.
+import type { Services } from "../clerk/agent_link.ts";
+import { type Content, ensureWritable, writeNew } from "../clerk/export_file.ts";
+import { timelineOf } from "../clerk/export_timeline.ts";
+import type { ReadingOptions } from "../clerk/session.ts";
+import { type Coverage, isGap } from "../guard/coverage.ts";
+import { LAYOUTS, TIMELINE_FORMATS, type TimelineFormat } from "../tools/timeline/layouts.ts";
+import { findingAlerts, findingLines, findingsCsv, navigatorLayer } from "./export_findings.ts";
+import { stixBundle } from "./export_stix.ts";
+import { type Opened, type OpenOptions, openReported } from "./open.ts";
+import { caveatsOf } from "./section_summary.ts";
+import { harmless, harmlessJson } from "./terminal_text.ts";
+
+/** The formats that need no evidence. */
+const OF_FINDINGS = {
+  "findings-csv": findingsCsv,
+  "findings-ecs": findingAlerts,
+  "indicators": (
+    { indicators }: Opened,
+  ): string[] => [...new Set(indicators.map(({ value }) => `${harmless(value)}\n`))],
+  "stix": (run: Opened): string[] => [harmlessJson(stixBundle(run, run.indicators)), "\n"],
+  "navigator": (run: Opened): string[] => [harmlessJson(navigatorLayer(run)), "\n"],
+};
+
+export const EXPORT_FORMATS: string[] = [...TIMELINE_FORMATS, ...Object.keys(OF_FINDINGS)];
+
+export interface ExportOptions extends OpenOptions, ReadingOptions, Pick<Services, "progress"> {
+  format: TimelineFormat | keyof typeof OF_FINDINGS;
+  out: string;
+  /** For a bare run's timeline. A case knows where its evidence is. */
+  evidence?: string;
+}
+
+export interface Exported {
+  caveats: [label: string, text: string][];
+  /** The sources that a timeline lacks, in whole or in part. */
+  gaps: Coverage[];
+}
+
+export async function exportTo(name: string, options: ExportOptions): Promise<Exported> {
+  const { format, out, evidence } = options;
+  const run = openReported(name, options);
+  if (evidence !== undefined) {
+    if (run.case) throw new Error("A case knows where its evidence is. Leave out --evidence.");
+    run.evidence.push({ path: evidence, prefix: "" });
+  }
+  ensureWritable(
+    out,
+    run.evidence.map(({ path }) => path),
+    run.coverage.map(({ source }) => source),
+  );
+  const gaps: Coverage[] = [];
+  const parts = isTimeline(format)
+    ? timeline(run, format, options, gaps)
+    : OF_FINDINGS[format](run);
+  await writeNew(out, parts);
+  return { caveats: caveatsOf(run), gaps };
+}
+
+function isTimeline(format: string): format is TimelineFormat {
+  return TIMELINE_FORMATS.some((known) => known === format);
+}
+
+async function* timeline(
+  run: Opened,
+  format: TimelineFormat,
+  options: ExportOptions,
+  gaps: Coverage[],
+): AsyncGenerator<Content> {
+  if (format !== "bodyfile") yield LAYOUTS[format].header;
+  yield* findingLines(run, format);
+  for (const { seal, prefix } of run.runs) {
+    const evidence = run.evidence.find((item) => item.prefix === prefix)?.path;
+    if (!evidence) {
+      throw new Error("A timeline is read from the evidence. Give it with --evidence.");
+    }
+    const sources = new Set(
+      run.coverage.flatMap(({ source }) =>
+        source.startsWith(prefix) ? source.slice(prefix.length) : []
+      ),
+    );
+    const coverage = yield* timelineOf({ evidence, seal: seal!, sources, format, prefix }, options);
+    gaps.push(...coverage.filter(isGap).map((row) => ({ ...row, source: prefix + row.source })));
+  }
+}

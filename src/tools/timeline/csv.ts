@@ -1,0 +1,16 @@
+/** Printable ASCII that needs nothing but its quotes. */
+const ORDINARY = /^(?![ =+@-])[ !#-~]*$/;
+const FORMULA = /^\s*[=+@\-＝＋＠－]/;
+
+/**
+ * A cell that a spreadsheet shows as text, on one line. It is always quoted, as some split at
+ * semicolons, and an apostrophe goes before what would be a formula.
+ */
+export function csvCell(text: string): string {
+  if (ORDINARY.test(text)) return `"${text}"`;
+  const visible = text.replace(
+    /[\p{Control}\p{Bidi_Control}]/gu,
+    (unit) => `<U+${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
+  );
+  return `"${FORMULA.test(visible) ? "'" : ""}${visible.replaceAll('"', '""')}"`;
+}
