@@ -3,6 +3,9 @@ import { basename, dirname, join } from "node:path";
 import { attempt, walk } from "../custody/files.ts";
 import { isWithin, realTarget } from "./paths.ts";
 
+/** How the numbered segments of one image end. */
+const SERIES = [/^\.e\d\d$/, /^\.s\d\d$/, /^\.\d\d$/, /^\.\d{3,}$/];
+
 export interface Evidence {
   /** Real and absolute. */
   path: string;
@@ -56,23 +59,29 @@ function companionsOf(path: string): string[] {
   const names = namesBeside(path);
   const after = (start: string, name: string): string =>
     name.toLowerCase().startsWith(start) ? name.slice(start.length).toLowerCase() : "";
-  const series = [/^\.e\d\d$/, /^\.\d{3,}$/].filter((ending) => ending.test(after(stem, own)));
-  const lettered = letteredSegments(new Set(names.map((name) => after(stem, name))));
+  const series = SERIES.filter((ending) => ending.test(after(stem, own)));
+  const lettered = letteredSegments(after(stem, own), new Set(names.map((n) => after(stem, n))));
   const belongs = (name: string): boolean =>
-    /^(\.log[12]?|-wal)$/.test(after(own, name)) ||
+    /^(\.log[12]?|-wal|\.idx)$/.test(after(own, name)) ||
     series.some((ending) => ending.test(after(stem, name))) ||
-    (own.endsWith(".e01") && lettered.has(after(stem, name)));
+    lettered.has(after(stem, name));
   return names.filter(belongs).map((name) => join(dirname(path), name))
     .filter((other) => other !== path).sort();
 }
 
-/** After E99 come EAA to ZZZ. Only an unbroken run of them counts, or `.txt` and `.key` would. */
-function letteredSegments(endings: Set<string>): Set<string> {
+/**
+ * After E99 come EAA to ZZZ, and `split` counts from `aa`. Only an unbroken run of them counts, or
+ * `.txt` and `.db` would.
+ */
+function letteredSegments(own: string, endings: Set<string>): Set<string> {
+  const follows99 = /^\.[es]\d\d$/.test(own) && endings.has(`.${own[1]}99`);
+  const letter = (index: number): string => String.fromCharCode(0x61 + index);
   const run = new Set<string>();
-  for (let n = 0; endings.has(".e99"); n++) {
-    const letters = [4 + n / 676, n / 26 % 26, n % 26].map((at) => String.fromCharCode(0x61 + at));
-    if (!endings.has(`.${letters.join("")}`)) break;
-    run.add(`.${letters.join("")}`);
+  for (let n = 0; follows99 || own === ".aa"; n++) {
+    const initial = follows99 ? letter(own.charCodeAt(1) - 0x61 + n / 676) : "";
+    const ending = `.${initial}${letter(n / 26 % 26)}${letter(n % 26)}`;
+    if (!endings.has(ending) || run.has(ending)) break;
+    run.add(ending);
   }
   return run;
 }

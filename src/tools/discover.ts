@@ -1,10 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { read } from "../evidence/byte_source.ts";
 import { hasMagic } from "../formats/bytes.ts";
+import type { Coverage } from "../guard/coverage.ts";
 import { filesOnDisk, systemCause } from "./containers/folder.ts";
 import { archives } from "./containers/kinds.ts";
 import { checkNesting } from "./containers/limits.ts";
-import { unreadable } from "./containers/unreadable.ts";
+import { isNamedAsImage, unreadable } from "./containers/unreadable.ts";
 import type { Context } from "./context.ts";
 import { failureRow, type Inventory } from "./inventory.ts";
 import { allKinds } from "./kinds.ts";
@@ -26,10 +27,14 @@ export async function discover(context: Context): Promise<void> {
 }
 
 function noteAbsentStreams(inventory: Inventory): void {
+  // A stream that could not be opened is no source, and is not absent.
+  const failed = inventory.coverage.filter(({ source }) => !inventory.sources.has(source));
   for (const volume of inventory.volumes.values()) {
     for (const [kind, name] of Object.entries(STREAMS)) {
       const source = volume.id === "." ? name : `${volume.id}/${name}`;
-      if (volume.has(kind)) continue;
+      const isOwn = (row: Coverage): boolean =>
+        row.kind === kind && (volume.id === "." || row.source.startsWith(`${volume.id}/`));
+      if (volume.has(kind) || failed.some(isOwn)) continue;
       const row = gapRow(source, kind, "absent", `the evidence has no ${name} for this volume`);
       inventory.cover({ ...row, host: volume.host });
     }
@@ -92,11 +97,11 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
 }
 
 /**
- * The first bytes of a file. One that starts with zeros may be a journal or a wiped disk, which
- * are known by their ends, so it is left open for the kinds to search.
+ * The first bytes of a file. A journal that starts with zeros and a wiped disk are known by what
+ * lies further in, so what may be either is left open for the kinds to search.
  */
 async function headOf(file: EvidenceFile): Promise<Uint8Array> {
-  const cheap = await file.head?.();
+  const cheap = isNamedAsImage(file) ? undefined : await file.head?.();
   if (cheap && (cheap.length < HEAD_SIZE || cheap.some((byte) => byte !== 0))) return cheap;
   const bytes = await file.open();
   Object.assign(file, { head: undefined, size: bytes.size, open: () => bytes });

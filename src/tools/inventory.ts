@@ -6,6 +6,8 @@ import { Scope } from "./scope.ts";
 import { ArgumentError, BlockedError } from "./tool.ts";
 import { type EvidenceFile, gapRow, type Reading, type Source } from "./source.ts";
 
+const SMALL_IMAGE = 64 * 1024 * 1024;
+
 export interface Loaded<T> {
   row: Coverage;
   reading?: Reading<T>;
@@ -111,13 +113,14 @@ export class Inventory {
     try {
       const reading = (source.file.reading as Reading<T>) ??
         await source.kind.read(source, context);
-      const row = await rowOf(source, reading, context);
+      const hashed = isHashed(source, reading, context);
+      const row = await rowOf(source, reading, hashed, context);
       for (const [key, view] of Object.entries(reading.views ?? {})) {
         this.addView(`${source.id}/${key}`, view);
       }
       for (const part of reading.parts ?? []) {
         this.parts.add(part.id);
-        if (!source.kind.image) this.cover(await partRow(part, source, context));
+        if (hashed) this.cover(await partRow(part, source, context));
       }
       for (const covered of [row, ...reading.rows ?? []]) this.cover(covered);
       return { row, reading };
@@ -128,6 +131,7 @@ export class Inventory {
         throw error;
       }
       const row = failureRow(source.id, source.kind.kind, error);
+      row.note = [...source.file.problems?.() ?? [], row.note].join("; ");
       this.cover(row);
       return { row };
     }
@@ -141,21 +145,27 @@ export function failureRow(source: string, kind: string, error: unknown): Covera
   return gapRow(source, kind, error instanceof UnsupportedError ? "unsupported" : "failed", note);
 }
 
+/** A small image is hashed once, as the files that it lies in. */
+function isHashed({ kind, file }: Source, { parts }: Reading<unknown>, { job }: Context): boolean {
+  const size = [file, ...parts ?? []].reduce((sum, { size }) => sum + size, 0);
+  return !kind.image || job.hashImages || (!file.parent && size <= SMALL_IMAGE);
+}
+
 async function rowOf(
   source: Source,
   reading: Reading<unknown>,
+  hashed: boolean,
   context: Context,
 ): Promise<Coverage> {
   const problems = [...reading.problems ?? []];
   let sha256 = reading.sha256 ?? null;
   try {
-    if (!source.kind.image || context.job.hashImages) {
-      sha256 ??= await scan(source.bytes, undefined, context);
-    }
+    if (hashed) sha256 ??= await scan(source.bytes, undefined, context);
   } catch (error) {
     if (!(error instanceof EvidenceError)) throw error;
     problems.push(`not hashed: ${error.message}`);
   }
+  problems.unshift(...source.file.problems?.() ?? []);
   return {
     source: source.id,
     kind: source.kind.kind,

@@ -21,6 +21,8 @@ export interface Member {
   kind?: SourceKind;
   /** Set with `kind` when the container has had to read it already. */
   reading?: Reading<unknown>;
+  /** What its container could not give of the bytes that were read. Each makes it `partial`. */
+  problems?(): string[];
 }
 
 export interface EvidenceFile extends Member {
@@ -62,7 +64,7 @@ export interface SourceKind<T = unknown> {
   class: string;
   /** A container is read during discovery, for its members. */
   container?: boolean;
-  /** An image is hashed only on request, so that triage never waits for it. */
+  /** A large image is hashed only on request, so that triage never waits for it. */
   image?: boolean;
   /** Names worth opening among the million files of a volume. Lower case; `.evtx` is an ending. */
   names?: string[];

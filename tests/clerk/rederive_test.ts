@@ -33,7 +33,7 @@ Deno.test("verify with the evidence", async (t) => {
     for (const path of [folder, join(folder, "leaves/F-001.json")]) {
       const { compared } = await against(path, copyOf(DEMO_CASE));
       assert.equal(compared?.notDerived, null);
-      assert.deepEqual(compared.unhashed, ["workstation.raw"]);
+      assert.deepEqual(compared.unhashed, []);
       assert(compared.hashes >= 3 && compared.citations > 0);
     }
   });
@@ -44,7 +44,7 @@ Deno.test("verify with the evidence", async (t) => {
     const text = new TextDecoder("latin1").decode(volume);
     volume[text.indexOf("RSTR") + 4000] ^= 1;
     Deno.writeFileSync(join(evidence, "workstation.raw"), volume);
-    await assert.rejects(against(folder, evidence), /\$LogFile does not have the SHA-256/);
+    await assert.rejects(against(folder, evidence), /workstation.raw does not have the SHA-256/);
     Deno.removeSync(join(evidence, "workstation.raw"));
     await assert.rejects(against(folder, evidence), { code: "EVIDENCE_CHANGED" });
   });

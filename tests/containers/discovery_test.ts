@@ -21,7 +21,7 @@ testWith(
       );
     }
     assert.match(found.row("pipe"), /^unsupported: a device, pipe or socket/);
-    assert.equal(found.row("C/loop"), "");
+    assert.match(found.row("C/loop"), /^absent: a link to \., which is taken/);
   },
 );
 

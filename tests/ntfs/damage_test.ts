@@ -8,7 +8,7 @@ import { attempt } from "../../src/formats/attempt.ts";
 import { Damage } from "../../src/formats/damage.ts";
 import { bodyLinesOf } from "../../src/formats/ntfs/body_lines.ts";
 import { parseBoot } from "../../src/formats/ntfs/boot.ts";
-import { openDense, openRow } from "../../src/formats/ntfs/content.ts";
+import { locateContent, openDense, openRow } from "../../src/formats/ntfs/content.ts";
 import { findPath, pathOf } from "../../src/formats/ntfs/file_table.ts";
 import { applyFixups } from "../../src/formats/ntfs/fixup.ts";
 import { readIndex } from "../../src/formats/ntfs/folder_index.ts";
@@ -18,7 +18,7 @@ import { extentsOf, FILE_NAME } from "../../src/formats/ntfs/record.ts";
 import { readVolume } from "../../src/formats/ntfs/volume.ts";
 import { examine } from "../support/agent.ts";
 import { tempFolder } from "../support/temp.ts";
-import { imageOf, machine, rowFor } from "./support.ts";
+import { imageOf, machine, rowFor, volumeIn } from "./support.ts";
 
 const pc = machine();
 const [outer, inner] = [pc.makeFolder("a"), pc.makeFolder("a/b")];
@@ -163,7 +163,7 @@ Deno.test("a stretch of an image that cannot be read costs only its own records"
     return image.readInto(target, offset);
   };
   const { mft, table } = await readVolume({ size: image.size, readInto });
-  assert.match(mft.problems[0], /unreadable bytes.*bad chunk/);
+  assert.match(mft.problems[0], /as zeros: bad chunk/);
   assert.equal(pathOf(table, leaf.entry), leaf.path);
 });
 
@@ -213,4 +213,18 @@ Deno.test("LZNT1 expands an overlapping match, and refuses one that starts befor
     () => decompressLznt1(Uint8Array.of(0x03, 0xb0, 0b10, 97, 0x03, 0x10), output),
     EvidenceError,
   );
+});
+
+Deno.test("a journal that runs past the end of the image is read as far as it goes", async () => {
+  using temp = tempFolder();
+  const pc = machine();
+  for (let i = 0; i < 200; i++) pc.create(`\\file ${i}.txt`);
+  const volume = await volumeIn(imageOf(temp, pc));
+  const row = volume.table.links.row[findPath(volume.table, "\\$Extend\\$UsnJrnl")];
+  const { offset } = locateContent(volume, row, "$J", 8192, 1);
+  const cut = imageOf(temp, pc, undefined, (bytes) => bytes.subarray(0, offset));
+  const { status, records, note } = rowFor(await examine(cut, { rules: [] }), "usn");
+  assert.equal(status, "partial");
+  assert.ok(records > 50);
+  assert.match(note, /first at offset 8192.*past the end of the image/);
 });

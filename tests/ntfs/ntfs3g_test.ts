@@ -8,7 +8,8 @@ import { read } from "../../src/evidence/byte_source.ts";
 import { locateContent, openPath } from "../../src/formats/ntfs/content.ts";
 import { findPath } from "../../src/formats/ntfs/file_table.ts";
 import { DATA, extentsOf } from "../../src/formats/ntfs/record.ts";
-import { testWith } from "../support/needs.ts";
+import { examine } from "../support/agent.ts";
+import { corpus, testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 import { run, volumeIn } from "./support.ts";
 
@@ -110,4 +111,54 @@ testWith(NEEDS, "a $MFT so fragmented that it has an attribute list is read whol
   assert.deepEqual(volume.mft.problems, []);
   assert.equal(volume.mft.sha256, sha256(run("icat", volume.path, 0)));
   assert.equal(String(Buffer.from(read(openPath(volume, "f1999")))), "file 1999");
+});
+
+/** A WIM stores a file's chunks just as WOF does, so wimlib can compress for it. */
+function compressedByWimlib(temp, content, chunkSize) {
+  const [folder, wim] = [temp.join(`in${chunkSize}`), temp.join(`${chunkSize}.wim`)];
+  fs.mkdirSync(folder);
+  fs.writeFileSync(`${folder}/file`, content);
+  run("wimlib-imagex", "capture", folder, wim, "--compress=xpress", `--chunk-size=${chunkSize}`);
+  const blob = String(run("wimlib-imagex", "info", wim, "--blobs")).split(/\n\n+/)
+    .find((text) => text.includes(`= ${content.length} bytes`));
+  const [size, offset] = [/Compressed size += (\d+)/, /Offset in WIM += (\d+)/]
+    .map((field) => Number(field.exec(blob)[1]));
+  return fs.readFileSync(wim).subarray(offset, offset + size);
+}
+
+testWith([...NEEDS, "wimlib-imagex", "setfattr"], "WOF-compressed files are read", async () => {
+  const text = Buffer.from(Array.from({ length: 9000 }, (_, i) => `line ${i * i}\n`).join(""));
+  const content = Buffer.concat([text, random.bytes(40_000), Buffer.alloc(50_000), text]);
+  const chunkSizes = [4096, 32768, 8192, 16384];
+  using temp = tempFolder();
+  const volume = await written(temp, [], (at) => {
+    for (const [algorithm, chunkSize] of chunkSizes.entries()) {
+      const path = at(algorithm);
+      fs.writeFileSync(path, "");
+      fs.truncateSync(path, content.length);
+      fs.writeFileSync(`${path}:WofCompressedData`, compressedByWimlib(temp, content, chunkSize));
+      const point = `0x1700008010000000010000000200000001000000${`0${algorithm}`.padEnd(8, "0")}`;
+      run("setfattr", "-h", "-n", "system.ntfs_reparse_data", "-v", point, path);
+    }
+  });
+  for (const path of ["\\0", "\\2", "\\3"]) {
+    assert.equal(sha256(read(openPath(volume, path))), sha256(content));
+    const part = read(openPath(volume, path), 20_001, 30_000);
+    assert.equal(sha256(part), sha256(content.subarray(20_001, 50_001)));
+  }
+  assert.throws(() => openPath(volume, "\\1"), /LZX/);
+});
+
+testWith([...NEEDS, "corpus"], "KAPE's volume is read as the folder that it carries", async () => {
+  using temp = tempFolder();
+  const { path } = await written(temp, [], (at) => {
+    run("cp", "-r", `${corpus("ntfs/timestomp")}/.`, at(""));
+    fs.renameSync(at("D/$Extend/$J"), at("D/$Extend/journal"));
+  });
+  const verdicts = ({ findings }) => findings.map(({ title, verdict }) => [title, verdict]);
+  const found = await examine(path);
+  assert.deepEqual(verdicts(found), verdicts(await examine(corpus("ntfs/timestomp"))));
+  assert.deepEqual(found.coverage.filter(({ kind }) => kind === "mft").map((row) => row.source), [
+    "volume/D/$MFT",
+  ]);
 });

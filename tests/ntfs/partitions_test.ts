@@ -123,7 +123,7 @@ Deno.test("the backup that a disk keeps after a change to MBR is no wipe", async
   assert.deepEqual([result.findings, result.complete], [[], true]);
 });
 
-Deno.test("a disk with both GPTs wiped fails aloud", async () => {
+Deno.test("a disk with both GPTs wiped says so, and its volume is found", async () => {
   using temp = tempFolder();
   const path = imageOf(
     temp,
@@ -131,9 +131,10 @@ Deno.test("a disk with both GPTs wiped fails aloud", async () => {
     "gpt",
     (disk) => disk.fill(0, 512, 1024).fill(0, disk.length - 512),
   );
-  const row = rowFor(await examine(path, { rules }), "partitions");
-  assert.equal(row.status, "failed");
-  assert.match(row.note, /primary GPT is zeroed and its backup is zeroed/);
+  const found = await examine(path, { rules });
+  assert.equal(rowFor(found, "partitions").status, "partial");
+  assert.match(rowFor(found, "partitions").note, /table is wiped/);
+  assert.equal(rowFor(found, "mft").status, "read");
 });
 
 Deno.test("locked and unknown volumes are named, and blank and EFI partitions are no gap", async () => {

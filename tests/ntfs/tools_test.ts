@@ -3,7 +3,6 @@ import { Buffer } from "node:buffer";
 import { processCreated } from "../../cases/evtx/events.ts";
 import { writeLog } from "../../cases/evtx/writer.ts";
 import { writeImage, writeStreams } from "../../cases/ntfs/write.ts";
-import { UnsupportedError } from "../../src/evidence/byte_source.ts";
 import { openRow } from "../../src/formats/ntfs/content.ts";
 import { DATA, extentsOf } from "../../src/formats/ntfs/record.ts";
 import { openAttribute } from "../../src/formats/ntfs/stream.ts";
@@ -83,7 +82,7 @@ Deno.test("encrypted and WOF-compressed files do not pass for plain content", as
   const [data] = extentsOf(volume.table.record(big.entry), DATA);
   assert.throws(() => openAttribute([{ ...data, flags: 0x4000 }], volume.clusters), /EFS/);
   volume.table.reparseTag[big.entry] = 0x80000017;
-  assert.throws(() => openRow(volume, big.entry), UnsupportedError);
+  assert.throws(() => openRow(volume, big.entry), /reparse point is lost/);
 });
 
 testWith(

@@ -6,12 +6,12 @@ import {
 } from "../../evidence/byte_source.ts";
 import { attempt } from "../attempt.ts";
 import { type FileTable, findPath } from "./file_table.ts";
-import { DATA, extentsOf } from "./record.ts";
+import { DATA, extentsOf, REPARSE_POINT } from "./record.ts";
 import { endOf, mapRuns, parseRuns, type Place, placeOf, withoutHoles } from "./runs.ts";
 import { type Clusters, openAttribute, validLength } from "./stream.ts";
+import { openWof, WOF_STREAM, WOF_TAG } from "./wof.ts";
 
 const BITMAP_ENTRY = 6;
-export const WOF_TAG = 0x80000017;
 const DEDUP_TAG = 0x80000013;
 const RECALL_ON_DATA_ACCESS = 0x400000;
 const OFFLINE = 0x1000;
@@ -35,7 +35,11 @@ export function openRow({ table, clusters }: Contents, row: number, stream = "")
   }
   const elsewhere = stream === "" && whyElsewhere(table, row);
   if (elsewhere) throw new UnsupportedError(elsewhere);
-  return openAttribute(extents, clusters);
+  if (stream !== "" || table.reparseTag[row] !== WOF_TAG) return openAttribute(extents, clusters);
+  const point = extentsOf(record, REPARSE_POINT);
+  if (point.length === 0) throw new EvidenceError("its reparse point is lost");
+  const compressed = (): ByteSource => openRow({ table, clusters }, row, WOF_STREAM);
+  return openWof(openAttribute(point, clusters), compressed, table.size[row]);
 }
 
 /** As {@link openRow}, for a path from the volume's root. `\notes.txt:hidden` names a stream. */
@@ -67,9 +71,6 @@ export function isPlaceholder(table: FileTable, row: number): boolean {
 
 /** These files have an unnamed stream of the right size, which holds only zeros. */
 function whyElsewhere(table: FileTable, row: number): string | undefined {
-  if (table.reparseTag[row] === WOF_TAG) {
-    return "it is compressed by Windows (WOF). Copy it out of the volume mounted on Windows.";
-  }
   if (table.reparseTag[row] === DEDUP_TAG) {
     return "it is deduplicated. Copy it out of the volume mounted on Windows Server.";
   }

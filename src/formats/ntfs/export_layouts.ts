@@ -1,4 +1,4 @@
-import { encodingOf } from "../table/head.ts";
+import { firstLines } from "../table/head.ts";
 import { defineLayout } from "../table/layout.ts";
 
 export const MFTECMD = defineLayout({
@@ -42,9 +42,6 @@ export const BODY_LINE =
 export const BODY_FILE_NAME = " ($FILE_NAME)";
 
 export function isBodyfile(head: Uint8Array): boolean {
-  const lines = new TextDecoder(encodingOf(head)).decode(head.subarray(0, 2048)).split(
-    /[\r\n]/,
-    16,
-  );
+  const lines = firstLines(head).slice(0, 2048).split(/[\r\n]/, 16);
   return lines.some((line) => BODY_LINE.test(line));
 }

@@ -1,8 +1,8 @@
 import { type ByteSource, EvidenceError, read, readExactly } from "../../evidence/byte_source.ts";
+import { lenient } from "../../evidence/lenient.ts";
 import type { Watch } from "../../evidence/scan.ts";
 import { attempt } from "../attempt.ts";
 import { Struct } from "../bytes.ts";
-import { Damage } from "../damage.ts";
 import { backupBoot, type Boot, BOOT_SIZE, parseBoot } from "./boot.ts";
 import type { Contents } from "./content.ts";
 import { type Mft, readMft } from "./mft.ts";
@@ -20,8 +20,6 @@ import { type Clusters, openAttribute, validLength } from "./stream.ts";
 
 /** NTFS lets an attribute list grow no larger. */
 const MAX_LIST = 256 * 1024;
-/** How finely the readable part of a damaged stretch is sought. */
-const RETRY_SIZE = 16384;
 
 export interface Volume extends Required<Contents> {
   /** Set when the boot sector is damaged, and this was used. */
@@ -43,12 +41,11 @@ export async function readVolume(bytes: ByteSource, watch?: Watch): Promise<Volu
     );
   }
   const own = withExtensions(findOwnRecord(clusters, problems), clusters);
-  const unreadable = new Damage();
-  const mftBytes = lenient(mapMft(own, clusters), unreadable);
+  const mftBytes = lenient(mapMft(own, clusters));
   const bitmapSize = Math.ceil(mftBytes.size / recordSize / 8);
   const bitmap = attempt(() => read(openAttribute(needed(own, BITMAP), clusters), 0, bitmapSize));
   const mft = await readMft(mftBytes, watch, bitmap);
-  mft.problems.unshift(...unreadable.problems);
+  mft.problems.unshift(...mftBytes.problems());
   return { clusters, table: mft.table, backupBoot: backup, mftBytes, mft, problems };
 }
 
@@ -117,24 +114,4 @@ function mapMft(own: FileRecord, { bytes, boot }: Clusters): ByteSource {
   if (!last) throw new EvidenceError("$MFT lies past the end of the image");
   const held = Math.min(endOf(last), last.start + bytes.size - last.offset!);
   return mapRuns(bytes, runs, Math.min(validLength(extents[0]), held, bytes.size));
-}
-
-/** Gives zeros for what cannot be read, so that one bad stretch does not cost the whole table. */
-function lenient(source: ByteSource, damage: Damage): ByteSource {
-  return {
-    size: source.size,
-    readInto(target: Uint8Array, offset: number): number {
-      const whole = attempt(() => source.readInto(target, offset));
-      if (whole !== undefined) return whole;
-      const wanted = Math.min(target.length, source.size - offset);
-      for (let at = 0; at < wanted; at += RETRY_SIZE) {
-        const part = target.subarray(at, Math.min(wanted, at + RETRY_SIZE));
-        attempt(() => source.readInto(part, offset + at), (cause) => {
-          part.fill(0);
-          damage.add("unreadable bytes were read and hashed as zeros", `${offset + at}: ${cause}`);
-        });
-      }
-      return wanted;
-    },
-  };
 }

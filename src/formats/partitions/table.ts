@@ -4,6 +4,7 @@ import { type GptCopy, readGptCopy } from "./gpt.ts";
 import { isProtective, readMbr, slotsOf } from "./mbr.ts";
 import type { Partition } from "./partition.ts";
 import { SECTOR_SIZES } from "./signature.ts";
+import { firstVolume } from "./unlisted.ts";
 
 export interface PartitionTable {
   sectorSize: number;
@@ -40,6 +41,9 @@ export function readPartitionTable(disk: ByteSource): PartitionTable {
   const table = tables.find(({ gpt }) => isIntact(gpt.primary)) ??
     tables.find(({ gpt }) => isIntact(gpt.backup));
   if (table) return table;
+  if (firstVolume(disk, 0, disk.size)) {
+    return { sectorSize: 512, partitions: [], problems: ["its partition table is wiped or empty"] };
+  }
   const { primary, backup } = tables[0].gpt;
   throw new EvidenceError(
     `the primary GPT is ${primary.state} and its backup is ${backup.state}. ` +

@@ -1,5 +1,5 @@
 import { hasMagic } from "../bytes.ts";
-import { fits, hasRequired, type Layout, plainName } from "./layout.ts";
+import { fits, hasRequired, type Layout, nearMiss, plainName } from "./layout.ts";
 
 const DELIMITERS = [",", "\t", ";", "|"];
 const JSON_START = /^\s*(\[\s*)?\{/;
@@ -18,18 +18,21 @@ interface Opening {
 }
 
 /** Discovery shows one head to every layout in turn, so the last is kept. */
-let last: { head: Uint8Array; opening?: Opening } | undefined;
+let last: { head: Uint8Array; opening: Opening } | undefined;
 
 /** Whether a file that starts with `head` is a table in this layout. */
 export function hasLayout(layout: Layout, head: Uint8Array): boolean {
   return shapeOf(layout, head) !== undefined;
 }
 
+/** The first lines of a file that starts with `head`. There are none when it is not text. */
+export function firstLines(head: Uint8Array): string {
+  return opened(head).text;
+}
+
 export function shapeOf(layout: Layout, head: Uint8Array): Shape | undefined {
-  if (last?.head !== head) last = { head, opening: openingOf(head) };
-  if (!last.opening) return undefined;
-  const { text, plain } = last.opening;
-  if (!hasRequired(layout, (name) => plain.includes(name))) return undefined;
+  const { text, plain } = opened(head);
+  if (!text || !hasRequired(layout, (name) => plain.includes(name))) return undefined;
   if (JSON_START.test(text)) {
     const keys = Array.from(text.matchAll(/"([^"\\]{1,80})"\s*:/g), ([, key]) => key);
     const format = /^\s*\{ *"[^\r\n]*([^,{[\s][ \t]*[\r\n]+\s*\{|$)/.test(text) ? "jsonl" : "json";
@@ -41,6 +44,11 @@ export function shapeOf(layout: Layout, head: Uint8Array): Shape | undefined {
   }
 }
 
+/** What a table that fits no layout would be, had it not lost columns. */
+export function mutilated(head: Uint8Array): string | undefined {
+  return nearMiss(/^.*/.exec(firstLines(head))![0].split(/[,\t;|]/));
+}
+
 export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   return hasMagic(head, "\xff\xfe")
     ? "utf-16le"
@@ -49,9 +57,16 @@ export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" 
     : "utf-8";
 }
 
-function openingOf(head: Uint8Array): Opening | undefined {
+function opened(head: Uint8Array): Opening {
+  if (last?.head !== head) last = { head, opening: openingOf(head) };
+  return last.opening;
+}
+
+function openingOf(head: Uint8Array): Opening {
   const encoding = encodingOf(head);
-  if (encoding === "utf-8" && head.subarray(0, 256).some((byte) => byte < 9)) return undefined;
+  if (encoding === "utf-8" && head.subarray(0, 256).some((byte) => byte < 9)) {
+    return { text: "", plain: "" };
+  }
   const whole = new TextDecoder(encoding).decode(head);
   const text = JSON_START.test(whole) ? whole : HEADER_LINES.exec(whole)![0];
   return { text, plain: plainName(text) };

@@ -32,7 +32,12 @@ type Typed<C> = { -readonly [K in keyof C]: C[K] extends Column ? CellTypes[C[K]
 /** The cells of one row, by the layout's own keys. */
 export type Cells<L extends Layout> = Typed<L["required"]> & Typed<NonNullable<L["optional"]>>;
 
+/** Fewer columns than this can be shared by chance. */
+const LEAST_RECOGNISABLE = 6;
+const defined: Layout[] = [];
+
 export function defineLayout<const L extends Layout>(layout: L): L {
+  defined.push(layout);
   return layout;
 }
 
@@ -61,4 +66,18 @@ export function fits(layout: Layout, header: string[]): boolean {
   const names = new Set(header.map(plainName));
   return hasRequired(layout, (name) => names.has(name)) &&
     !layout.without?.some((name) => names.has(plainName(name)));
+}
+
+/** Says what a header lacks, when it has nearly every column of a layout but not all that it needs. */
+export function nearMiss(header: string[]): string | undefined {
+  if (header.length < LEAST_RECOGNISABLE) return undefined;
+  const names = new Set(header.map(plainName));
+  for (const layout of defined) {
+    const has = namesOf(layout).map((aliases) => aliases.some((name) => names.has(name)));
+    const lacking = Object.values(layout.required).filter((_, i) => !has[i]).map(([, name]) =>
+      name
+    );
+    const isNear = has.filter(Boolean).length >= Math.max(LEAST_RECOGNISABLE, has.length * 0.75);
+    if (isNear && lacking.length > 0) return `${layout.name} output without ${lacking.join(", ")}`;
+  }
 }

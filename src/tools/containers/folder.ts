@@ -1,4 +1,4 @@
-import { basename, join, sep } from "node:path";
+import { basename, isAbsolute, join, relative, sep } from "node:path";
 import { openFile } from "../../evidence/file.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import type { Job } from "../job.ts";
@@ -20,11 +20,7 @@ export function filesOnDisk({ evidence, companions }: Job, gap: (row: Coverage) 
         }
       } else if (!entry.isSymlink) {
         gap(gapRow(name, "file", "unsupported", "a device, pipe or socket is not read: image it"));
-      } else if (!staysInside(evidence, path)) {
-        const note =
-          "a link that leads out of the evidence is not followed: put the file itself here";
-        gap(gapRow(name, "link", "unsupported", note));
-      }
+      } else gap(linkRow(evidence, name));
     } catch (error) {
       gap(gapRow(name, entry.isFile ? "file" : "folder", "failed", systemCause(error)));
     }
@@ -45,11 +41,16 @@ function diskFile(diskPath: string, name: string): Member {
   return { name, size: bytes.size, diskPath, open: () => bytes };
 }
 
-/** Such a link hides nothing: what it leads to is found under its own name. */
-function staysInside(root: string, link: string): boolean {
+/** A link that stays inside hides nothing: what it leads to is found under its own name. */
+function linkRow(root: string, name: string): Coverage {
   try {
-    return join(Deno.realPathSync(link), sep).startsWith(join(root, sep));
+    const target = relative(root, Deno.realPathSync(join(root, name))).replaceAll(sep, "/") || ".";
+    if (!/^\.\.(\/|$)/.test(target) && !isAbsolute(target)) {
+      return gapRow(name, "link", "absent", `a link to ${target}, which is taken under that name`);
+    }
   } catch {
-    return false;
+    // It leads nowhere, or to where the agent may not look.
   }
+  const note = "a link that leads out of the evidence is not followed: put the file itself here";
+  return gapRow(name, "link", "unsupported", note);
 }

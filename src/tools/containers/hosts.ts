@@ -2,7 +2,7 @@
 // have names of their own (`WS01`, `WS02`), or two of what a machine has only one of.
 import { baseName } from "../../formats/text.ts";
 import { isVolumeStream, type Source } from "../source.ts";
-import { driveOf, folderOf, labelOf } from "./labels.ts";
+import { driveOf, folderOf, labelOf, numberedName } from "./labels.ts";
 import { slotOf } from "./streams.ts";
 
 const DISKS = ["partitions", "ntfs", "filesystem"];
@@ -13,6 +13,7 @@ const PORTABLE = ["pcap", "mail"];
 /** What is found only at the top of a Windows drive. */
 const DRIVE_CONTENT =
   /(?<!windows\.old)(^|\/)(\$Extend\/|Windows\/(System32|Prefetch|AppCompat)\/|(Users|Documents and Settings)\/[^/]+\/(AppData\/|NTUSER\.DAT))/i;
+const MAIN_LOG = /^(?!microsoft).*(security|system|application|sysmon)\.evtx$/i;
 
 /** Sources that cannot be of two machines: a disk's, a collected drive's, or one loose file. */
 interface Unit {
@@ -40,7 +41,7 @@ export function assignHosts(sources: Source[], foreign: Set<Source>): void {
     const marks = new Set(held.flatMap((source) => markOf(source, foreign) ?? []));
     const unit: Unit = { path, sources: held, marks };
     if (roots.has(path)) unit.drive = driveOf(path);
-    else if (!diskOf(held[0])) unit.hint = labelOf(baseName(path));
+    else if (!volumeOf(held[0])) unit.hint = labelOf(baseName(path));
     // A drive's letter and a loose file's name are not the name of a machine.
     const named = unit.drive !== undefined || unit.hint !== undefined ? folderOf(path) : path;
     groupAt(top, named).units.push(unit);
@@ -57,21 +58,24 @@ function driveRoots(sources: Source[]): Set<string> {
 }
 
 function unitPath(source: Source, roots: Set<string>): string {
-  const disk = diskOf(source);
-  let outer = disk ?? source;
+  const volume = volumeOf(source);
+  const { parent } = volume?.file ?? {};
+  let outer = parent?.kind.kind === "partitions" ? parent : volume ?? source;
   while (outer.file.parent && WRAPPERS.includes(outer.file.parent.kind.kind)) {
     outer = outer.file.parent;
   }
-  for (let folder = outer.id; !disk && folder !== "";) {
-    if (roots.has(folder = folderOf(folder))) return folder;
+  // Below its top, a volume can hold what was collected from other drives.
+  const top = volume?.id.length ?? -1;
+  for (let folder = volume ? source.id : outer.id; folder !== "";) {
+    if (roots.has(folder = folderOf(folder)) && folder.length > top) return folder;
   }
   return outer.id;
 }
 
-/** The outermost disk or volume image that is, or holds, a source. */
-export function diskOf(source: Source): Source | undefined {
-  const outer = source.file.parent && diskOf(source.file.parent);
-  return outer ?? (DISKS.includes(source.kind.kind) ? source : undefined);
+/** The nearest image of a volume or a disk that is, or holds, a source. */
+export function volumeOf(source: Source): Source | undefined {
+  if (DISKS.includes(source.kind.kind)) return source;
+  return source.file.parent && volumeOf(source.file.parent);
 }
 
 function markOf(source: Source, foreign: Set<Source>): string | undefined {
@@ -79,7 +83,7 @@ function markOf(source: Source, foreign: Set<Source>): string | undefined {
   const name = baseName(source.id);
   if (kind === "mft") return slotOf(source, foreign);
   if (kind === "memory" && image) return kind;
-  if (kind === "evtx" && /^(?!microsoft).*security\.evtx$/i.test(name)) return kind;
+  if (kind === "evtx") return MAIN_LOG.exec(name)?.[1].toLowerCase();
   if (kind === "registry" && /(^|[-_ ])system(\.(hve|hiv|dat))?$/i.test(name)) {
     return /regback/i.test(source.id) ? undefined : kind;
   }
@@ -87,10 +91,9 @@ function markOf(source: Source, foreign: Set<Source>): string | undefined {
 
 function groupAt(top: Group, path: string): Group {
   let group = top;
-  const names = path.split("/");
-  for (const [i, name] of names.entries()) {
-    const label = labelOf(name);
-    if (label) group = innerGroup(group, label, names.slice(0, i + 1).join("/"));
+  for (const folder of foldersOf(path)) {
+    const label = labelOf(folder.slice(folder.lastIndexOf("/") + 1));
+    if (label) group = innerGroup(group, label, folder);
   }
   return group;
 }
@@ -116,33 +119,63 @@ function assign(group: Group, host: string, taken: Set<string>): void {
   }
 }
 
-/**
- * Moves units that have the same mark into groups of their own, which it gives, and loose files
- * into the group that they are named for.
- */
+/** Moves the units that cannot be of one machine into groups of their own, which it gives. */
 function separate(group: Group): Set<Group> {
+  joinNamesakes(group);
   const marksOf = ({ marks, drive }: Unit): string[] => [...marks].map((m) => `${m} ${drive}`);
-  const holders = Map.groupBy(group.units.flatMap(marksOf), (mark) => mark);
+  const holders = new Map<string, Unit[]>();
+  for (const unit of group.units) {
+    for (const mark of marksOf(unit)) holders.getOrInsert(mark, []).push(unit);
+  }
+  const numbered = ({ marks, hint }: Unit): string | undefined =>
+    marks.size > 0 ? numberedName(hint ?? "") : undefined;
+  const names = new Set([...group.units.map(numbered), ...group.inner.keys().map(numberedName)]);
+  names.delete(undefined);
+
   const rivals = new Set<Group>();
-  const rest = group.units.filter((unit) => {
-    const shared = marksOf(unit).some((mark) => holders.get(mark)!.length > 1);
+  const homes = new Map<string, Group>();
+  moveUnits(group, (unit) => {
+    const others = marksOf(unit).flatMap((mark) => holders.get(mark)!).filter((u) => u !== unit);
+    if (others.length === 0 && !(numbered(unit) && names.size > 1)) return undefined;
     // A unit that is the group's own folder keeps the group, and the others leave.
-    if (!shared || (unit.path || ".") === group.path) return true;
-    const own = innerGroup(group, unit.hint || `/${unit.path}`, unit.path);
-    own.units.push({ ...unit, hint: "" });
+    if ((unit.path || ".") === group.path) return undefined;
+    const home = unit.hint ? unit.path : homeOf(unit, others);
+    const own = innerGroup(group, unit.hint || `/${home}`, home);
     rivals.add(own);
-    return false;
+    homes.set(home, own);
+    return own;
   });
-  group.units = rest.filter((unit) => {
-    const namesakes = !unit.hint
-      ? []
-      : [...group.inner].filter(([label]) =>
-        ` ${label} `.includes(` ${unit.hint} `) || ` ${unit.hint} `.includes(` ${label} `)
-      );
-    if (namesakes.length === 1) namesakes[0][1].units.push({ ...unit, hint: "" });
-    return namesakes.length !== 1;
-  });
+  joinNamesakes(group);
+  moveUnits(group, ({ path }) => homes.get(foldersOf(path).findLast((f) => homes.has(f)) ?? "/"));
   return rivals;
+}
+
+/** The outermost folder that holds a unit and none of its rivals: `web` beside `mail`. */
+function homeOf({ path }: Unit, rivals: Unit[]): string {
+  const isOwn = (folder: string): boolean =>
+    !rivals.some((rival) => `${rival.path}/`.startsWith(`${folder}/`));
+  return foldersOf(path).find(isOwn) ?? path;
+}
+
+/** `a`, `a/b` and `a/b/c`. */
+function foldersOf(path: string): string[] {
+  return path.split("/").map((_, i, names) => names.slice(0, i + 1).join("/"));
+}
+
+/** Moves loose files into the group that they are named for. */
+function joinNamesakes(group: Group): void {
+  const labels = [...group.inner.keys()];
+  moveUnits(group, ({ hint }) => {
+    if (!hint) return undefined;
+    const namesakes = labels.filter((label) =>
+      ` ${label} `.includes(` ${hint} `) || ` ${hint} `.includes(` ${label} `)
+    );
+    return group.inner.get(namesakes.length === 1 ? namesakes[0] : hint);
+  });
+}
+
+function moveUnits(group: Group, into: (unit: Unit) => Group | undefined): void {
+  group.units = group.units.filter((unit) => !into(unit)?.units.push({ ...unit, hint: "" }));
 }
 
 function isMachine({ units, inner }: Group): boolean {

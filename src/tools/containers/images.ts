@@ -6,9 +6,8 @@ import { type EwfImage, openEwf } from "../../formats/ewf/image.ts";
 import { segmentNumber } from "../../formats/ewf/segment.ts";
 import { openVhd, type VirtualDisk } from "../../formats/vhd/vhd.ts";
 import { openVhdx } from "../../formats/vhd/vhdx.ts";
-import type { Coverage } from "../../guard/coverage.ts";
 import type { Context } from "../context.ts";
-import { type EvidenceFile, gapRow, type Reading, type Source } from "../source.ts";
+import type { EvidenceFile, Reading, Source } from "../source.ts";
 
 /** How many names are tried past a missing segment of a split image. */
 const MAX_GAP = 200;
@@ -28,8 +27,7 @@ export async function readEwf(source: Source, context: Context): Promise<Reading
     return await part?.open();
   });
   const note = context.job.hashImages ? await compareHashes(image, context) : undefined;
-  const rows = await segmentRows(source, parts, context);
-  return { ...holding("disk", image.media), problems: image.problems, note, parts, rows };
+  return { ...holding("disk", image.media), problems: image.problems, note, parts };
 }
 
 export function readVhd({ bytes }: Source): Promise<Reading<null>> {
@@ -63,8 +61,7 @@ export async function readSplit(source: Source, context: Context): Promise<Readi
     problems.push(`segment ${nameAt(index)} ${fault}`);
     pieces.push(missing(lacking, problems.at(-1)!));
   }
-  const rows = await segmentRows(source, parts, context);
-  return { ...holding(stem || "disk", concat(pieces)), problems, parts, rows };
+  return { ...holding(stem || "disk", concat(pieces)), problems, parts };
 }
 
 function endingAt(first: string, index: number): string {
@@ -82,20 +79,6 @@ function holding(name: string, bytes: ByteSource): Reading<null> {
 
 function virtual({ disk, problems }: VirtualDisk): Promise<Reading<null>> {
   return Promise.resolve({ ...holding("disk", disk), problems });
-}
-
-/** When images are hashed, each segment has a row, which `sha256sum` can check. */
-async function segmentRows(
-  whole: Source,
-  parts: EvidenceFile[],
-  context: Context,
-): Promise<Coverage[]> {
-  const rows = [];
-  for (const part of context.job.hashImages ? parts : []) {
-    const sha256 = await scan(await part.open(), undefined, context);
-    rows.push({ ...gapRow(part.id, whole.kind.kind, "read", `part of ${whole.id}`), sha256 });
-  }
-  return rows;
 }
 
 /** Says which stored hashes the media still has. Any that it has not joins the image's problems. */

@@ -29,15 +29,11 @@ const e01 = image(
   async () => (await import("./images.ts")).readEwf,
 );
 
-const vhdx: SourceKind = {
-  ...image(
-    "vhdx",
-    ({ name }, head) => hasMagic(head, "vhdxfile") || /\.vhdx$/i.test(name),
-    async () => (await import("./images.ts")).readVhdx,
-  ),
-  // KAPE collects into a virtual disk, where a drive's streams are ordinary files: `C/$MFT`.
-  names: ["$boot", "$mft", "$logfile", "$j"],
-};
+const vhdx = image(
+  "vhdx",
+  ({ name }, head) => hasMagic(head, "vhdxfile") || /\.vhdx$/i.test(name),
+  async () => (await import("./images.ts")).readVhdx,
+);
 
 const vhd = image(
   "vhd",
@@ -47,9 +43,10 @@ const vhd = image(
   async () => (await import("./images.ts")).readVhd,
 );
 
-const split = image(
+export const split = image(
   "split",
-  ({ name }) => /\.(00+[01]|aa)$/.test(name),
+  // Rotated logs and captures are numbered in two digits too, and are not cut at a sector.
+  ({ name, size }) => /\.(00+[01]|aa)$/.test(name) || (/\.0[01]$/.test(name) && size % 512 === 0),
   async () => (await import("./images.ts")).readSplit,
 );
 

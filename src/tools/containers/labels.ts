@@ -13,6 +13,8 @@ const WORDS = `
   mftecmd pecmd evtxecmd program execution programexecution filefolderaccess filedeletion
   velociraptor upload auto lazy accessor misc other live response`;
 const GENERIC = new Set(WORDS.trim().split(/\s+/).flatMap((word) => [word, `${word}s`]));
+/** What examiners number, other than machines. */
+const COUNTED = /^(snapshot|case|item|exhibit|copy|part|day|run|take)$/;
 
 /** `C`, `C:`, `\\.\C:` and their encoded forms. A and B are more often machines than drives. */
 const DRIVE = /^(?:(?:\\|%5C){2}[.?](?:\\|%5C))?([c-z])(?::|%3A|_|\$)?$/i;
@@ -20,8 +22,15 @@ const SHADOW_COPY = /^(?:vss|.*HarddiskVolumeShadowCopy)(\d+)$/i;
 
 /** What is left of a name without those words: `WS01_triage.zip` gives `ws01`, `evtx` nothing. */
 export function labelOf(name: string): string {
-  return name.toLowerCase().replace(/^\d\d?[-_. ]+(?=\D)|\.(\d{3}|aa)$/g, "")
+  return name.toLowerCase().replace(/^\d\d?[-_. ]+(?=\D)|\.(\d{3}|0[01]|aa)$/g, "")
     .split(/[^\p{L}\p{N}]+/u).filter((word) => word && !GENERIC.has(word)).join(" ");
+}
+
+/** The word of a label that reads as one of a fleet's machines: `ws01`, but not `snapshot3`. */
+export function numberedName(label: string): string | undefined {
+  for (const [, stem, number] of label.matchAll(/(?<!\S)(\p{L}{2,}) ?(\d{1,3})(?!\S| \d)/gu)) {
+    if (!GENERIC.has(stem) && !COUNTED.test(stem)) return stem + number;
+  }
 }
 
 /** The drive that a folder is named for. */

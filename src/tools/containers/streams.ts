@@ -2,7 +2,7 @@
 import { read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { Struct } from "../../formats/bytes.ts";
-import { encodingOf } from "../../formats/table/head.ts";
+import { encodingOf, firstLines } from "../../formats/table/head.ts";
 import { formatTime } from "../../formats/time.ts";
 import { HEAD_SIZE, type Source } from "../source.ts";
 import { folderOf, labelOf } from "./labels.ts";
@@ -26,8 +26,7 @@ export function exportOrigins(sources: Source[]): Map<Source, Source | null> {
   const natives = Map.groupBy(tables.filter((table) => !isExport(table)), birthOf);
   const origins = new Map<Source, Source | null>();
   for (const table of natives.size > 0 ? tables.filter(isExport) : []) {
-    const head = read(table.bytes, 0, HEAD_SIZE);
-    const [, day, time] = EXPORTED_BIRTH.exec(new TextDecoder(encodingOf(head)).decode(head)) ?? [];
+    const [, day, time] = EXPORTED_BIRTH.exec(firstLines(read(table.bytes, 0, HEAD_SIZE))) ?? [];
     const same = natives.get(`${day}T${time}Z`) ?? [];
     // Machines that were cloned from one image share the instant, so the names must agree too.
     const fitting = same.filter((native) => labelsAbove(table).isSubsetOf(labelsAbove(native)));

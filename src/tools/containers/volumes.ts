@@ -2,7 +2,7 @@
 // volume's $MFT would accuse the wrong files.
 import { baseName } from "../../formats/text.ts";
 import type { Source } from "../source.ts";
-import { diskOf } from "./hosts.ts";
+import { volumeOf } from "./hosts.ts";
 import { driveOf, folderOf, labelOf } from "./labels.ts";
 import { isExport, slotOf } from "./streams.ts";
 
@@ -16,7 +16,7 @@ export function assignVolumes(streams: Source[], foreign: Set<Source>): void {
   const inFolder = Map.groupBy(streams, homeOf);
   for (const ofHost of Map.groupBy(streams, ({ host }) => host).values()) {
     const folders = [...Map.groupBy(ofHost, homeOf).values()];
-    const volumes = (mayBeOne(ofHost) && fit(ofHost) ? [ofHost] : folders)
+    const volumes = (fit(ofHost) && mayBeOne(ofHost) ? [ofHost] : folders)
       .flatMap((some) => apart(some, ({ id }) => labelOf(baseName(id))))
       .flatMap((some) => apart(some, (stream) => stream));
     for (const volume of volumes) {
@@ -31,7 +31,11 @@ export function assignVolumes(streams: Source[], foreign: Set<Source>): void {
 function mayBeOne(streams: Source[]): boolean {
   const natives = streams.filter((stream) => !isExport(stream));
   const drives = new Set(streams.flatMap((stream) => driveOf(homeOf(stream)) ?? []));
-  return drives.size <= 1 && (!natives.some(diskOf) || new Set(natives.map(homeOf)).size === 1);
+  // What lies deeper in a drive was put there by its user, and may be of any volume.
+  const liesInDrive = (stream: Source): boolean =>
+    streams.some((top) => driveOf(homeOf(top)) && homeOf(stream).startsWith(`${homeOf(top)}/`));
+  return drives.size <= 1 && !streams.some(liesInDrive) &&
+    (!natives.some(volumeOf) || new Set(natives.map(homeOf)).size === 1);
 }
 
 /** The folder that stands for the top of a stream's volume. */

@@ -65,7 +65,7 @@ function isZero(bytes: Uint8Array): boolean {
 
 /** A journal whose trimmed start was copied as zeros is known by its last page that is in use. */
 function endsWithRecords(file: EvidenceFile): boolean {
-  const source = file.diskPath && file.size > USN_PAGE ? file.open() : undefined;
+  const source = !file.head && file.size > USN_PAGE ? file.open() : undefined;
   if (!source || source instanceof Promise) return false;
   const last = Math.floor((file.size - 1) / USN_PAGE) * USN_PAGE;
   for (let offset = last; offset >= Math.max(0, last - TAIL); offset -= USN_PAGE) {

@@ -4,9 +4,12 @@ import { FOREIGN_HEAD, foreignVolume, isZero } from "../../formats/partitions/si
 import { backupBoot, isNtfsBoot } from "../../formats/ntfs/boot.ts";
 import { serviceRole } from "../../formats/partitions/partition.ts";
 import { type PartitionTable, readPartitionTable } from "../../formats/partitions/table.ts";
+import { unlisted } from "../../formats/partitions/unlisted.ts";
 import type { Member, Reading, Source } from "../source.ts";
 import { ntfsVolume, otherVolume } from "./images.ts";
 
+/** What aligning partitions leaves over. */
+const USUAL_SPARE = 16 * 1024 * 1024;
 const SAMPLES = 64;
 const SAMPLE_SIZE = 128 * 1024;
 
@@ -34,7 +37,16 @@ export function openDisk({ bytes }: Source): Reading<PartitionTable> {
     // With no head it is of no kind, and stays within reach of the tools.
     return [{ ...member, head: () => Promise.resolve(new Uint8Array()) }];
   });
-  if (table.partitions.length === 0) problems.push("the table lists no partitions");
+  if (table.partitions.length + problems.length === 0) {
+    problems.push("the table lists no partitions");
+  }
+  const { volumes, spare } = unlisted(bytes, table.partitions);
+  for (const [index, { offset, length }] of volumes.entries()) {
+    const [name, content] = [`unlisted${index + 1}`, slice(bytes, offset, length)];
+    members.push({ name, size: content.size, open: () => content, kind: ntfsVolume });
+    notes.push(`${name}, at offset ${offset}, is an NTFS volume that the table does not list`);
+  }
+  if (spare > USUAL_SPARE) notes.push(`${spare} bytes outside any partition are not examined`);
   const note = notes.join("; ") || undefined;
   return { value: table, records: table.partitions.length, problems, note, members };
 }

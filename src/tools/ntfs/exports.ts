@@ -1,3 +1,4 @@
+import { EvidenceError } from "../../evidence/byte_source.ts";
 import type { Export } from "../../formats/ntfs/export_table.ts";
 import type { FileTable } from "../../formats/ntfs/file_table.ts";
 import { isBodyfile, MFTECMD } from "../../formats/ntfs/export_layouts.ts";
@@ -27,6 +28,7 @@ export const bodyfile: SourceKind<FileTable> = {
 };
 
 function reading(name: string, { table, problems }: Export): Reading<FileTable> {
+  if (table.rows === 0) throw new EvidenceError(`this ${name} export lists no files`);
   const note = `${name} export${
     table.hasFractions ? "" : ", whose times have lost their fractions"
   }`;

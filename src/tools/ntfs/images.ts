@@ -12,24 +12,26 @@ import {
   SECTOR_SIZES,
 } from "../../formats/partitions/signature.ts";
 import type { PartitionTable } from "../../formats/partitions/table.ts";
+import { firstVolume } from "../../formats/partitions/unlisted.ts";
+import { isNamedAsImage } from "../containers/unreadable.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
 
 const SMALLEST_IMAGE = 64 * 1024;
 
 /**
- * An image whose start was wiped is known by the backup in its last sector. One that was formatted
- * again keeps such a backup too, so a start that makes sense comes first.
+ * An image whose start was wiped is known by a `sign` further in. One that was formatted again keeps
+ * such signs too, so a start that makes sense comes first.
  */
-function endsIn(
+function survives(
   file: EvidenceFile,
   head: Uint8Array,
-  backup: (bytes: ByteSource) => unknown,
+  sign: (bytes: ByteSource) => unknown,
 ): boolean {
   if (file.size < SMALLEST_IMAGE || file.size % 512 !== 0) return false;
   // A file that offers its head is costly to open.
   if (file.head || slotsOf(head).length > 0 || foreignVolume(head)) return false;
   const bytes = file.open();
-  return !(bytes instanceof Promise) && attempt(() => backup(bytes)) !== undefined;
+  return !(bytes instanceof Promise) && attempt(() => sign(bytes)) !== undefined;
 }
 
 export const ntfsVolume: SourceKind<Volume> = {
@@ -37,7 +39,7 @@ export const ntfsVolume: SourceKind<Volume> = {
   class: "mft",
   container: true,
   image: true,
-  recognise: (file, head) => isNtfsBoot(head) || endsIn(file, head, backupBoot),
+  recognise: (file, head) => isNtfsBoot(head) || survives(file, head, backupBoot),
   read: async (source, context) => (await import("./volume.ts")).openVolume(source, context),
 };
 
@@ -48,7 +50,8 @@ export const disk: SourceKind<PartitionTable> = {
   image: true,
   recognise: (file, head) =>
     slotsOf(head).length > 0 || SECTOR_SIZES.some((size) => hasMagic(head, GPT_MAGIC, size)) ||
-    endsIn(file, head, backupGptSectorSize),
+    survives(file, head, backupGptSectorSize) ||
+    (isNamedAsImage(file) && survives(file, head, (bytes) => firstVolume(bytes, 0, bytes.size))),
   read: async (source) => (await import("./disk.ts")).openDisk(source),
 };
 

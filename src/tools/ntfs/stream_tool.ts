@@ -1,8 +1,9 @@
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { bufferOf, hasMagic, viewOf } from "../../formats/bytes.ts";
-import { locateContent, openRow, WOF_TAG } from "../../formats/ntfs/content.ts";
+import { locateContent, openRow } from "../../formats/ntfs/content.ts";
 import { Flag, type NamedStream, pathOf } from "../../formats/ntfs/file_table.ts";
+import { WOF_STREAM, WOF_TAG } from "../../formats/ntfs/wof.ts";
 import { z } from "zod";
 import { VolumeArgument } from "../filter.ts";
 import {
@@ -86,7 +87,7 @@ function observeStream(
 }
 
 function isWof({ table }: Files, row: number, { name }: NamedStream): boolean {
-  return table.reparseTag[row] === WOF_TAG && name === "WofCompressedData";
+  return table.reparseTag[row] === WOF_TAG && name === WOF_STREAM;
 }
 
 /** A deleted file's clusters may hold another's content by now, so only its record is believed. */

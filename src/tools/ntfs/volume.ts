@@ -1,15 +1,23 @@
-import { type ByteSource, fromBytes, slice } from "../../evidence/byte_source.ts";
+import { type ByteSource, fromBytes, read, slice } from "../../evidence/byte_source.ts";
+import { type Lenient, lenient } from "../../evidence/lenient.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { isPlaceholder, openDense, openRow } from "../../formats/ntfs/content.ts";
-import { type FileTable, findPath, Flag, linkPath } from "../../formats/ntfs/file_table.ts";
+import {
+  type FileTable,
+  findPath,
+  Flag,
+  linkPath,
+  ROOT_ENTRY,
+} from "../../formats/ntfs/file_table.ts";
 import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";
 import { readVolume, type Volume } from "../../formats/ntfs/volume.ts";
 import { baseName } from "../../formats/text.ts";
 import type { Coverage } from "../../guard/coverage.ts";
+import { driveOf } from "../containers/labels.ts";
 import type { Context } from "../context.ts";
 import { logfile, usn } from "../journals/kinds.ts";
 import { allKinds } from "../kinds.ts";
-import { gapRow, type Member, type Reading, type Source } from "../source.ts";
+import { gapRow, HEAD_SIZE, type Member, type Reading, type Source } from "../source.ts";
 import { boot, mft } from "./streams.ts";
 
 const LOG_FILE_ENTRY = 2;
@@ -18,11 +26,19 @@ const BOOT_FILE_SIZE = 8192;
 const MAX_FOLDER_DEPTH = 128;
 /** The name of each shadow copy's store ends in this GUID. Their catalogue is named by it alone. */
 const SHADOW_STORE = /^\{[^}]+\}\{3808876b-c176-4e48-b7ae-04046e6cc752\}$/i;
+/** A collector copies a drive's streams out as ordinary files. */
+const COLLECTED_STREAMS = ["$boot", "$mft", "$logfile", "$j", "$usnjrnl%3a$j"];
+const KAPE_LOG = /_(Copy|Skip|Console)Log(\.csv|\.txt)+$/i;
+/** What Windows and KAPE put at the top of a virtual disk, beside the drives and the logs. */
+const CARRIER_OWN = /^(\.|\$.*|System Volume Information|LongFileNames)$/i;
 
 /** A volume's own streams, and the files in it that some kind knows by name, as members. */
 export async function openVolume(source: Source, context: Context): Promise<Reading<Volume>> {
   const volume = await readVolume(source.bytes, context);
-  const members = [...ownStreams(volume), ...namedFiles(volume)];
+  const carrier = isCarrier(volume.table);
+  const members = carrier
+    ? filesAt(volume, volume.table.links.where(() => true)).filter(({ name }) => name[0] !== "$")
+    : [...ownStreams(volume), ...filesAt(volume, wantedLinks(volume.table))];
   // Files whose records were lost are missing from the members, which only this row can say.
   const lost = volume.mft.problems.length > 0
     ? ["its $MFT is damaged, so files may be missed"]
@@ -31,9 +47,20 @@ export async function openVolume(source: Source, context: Context): Promise<Read
     value: volume,
     records: members.length,
     problems: [...volume.problems, ...lost],
+    note: carrier
+      ? "it carries a collection: its own $MFT and journals, which record the copying, are not examined"
+      : undefined,
     members,
     rows: shadowCopies(source, volume.table),
   };
+}
+
+/** Whether the volume is the one that KAPE formats to collect into, and holds nothing else. */
+function isCarrier({ links, flags }: FileTable): boolean {
+  const top = Array.from(links.inFolder(ROOT_ENTRY))
+    .filter((link) => flags[links.row[link]] & Flag.IN_USE).map((link) => links.name(link));
+  return top.some((name) => KAPE_LOG.test(name)) && top.some(driveOf) &&
+    top.every((name) => driveOf(name) || KAPE_LOG.test(name) || CARRIER_OWN.test(name));
 }
 
 function ownStreams(volume: Volume): Member[] {
@@ -45,9 +72,7 @@ function ownStreams(volume: Volume): Member[] {
     { ...member("$Boot", bootBytes), kind: boot },
     { ...member("$MFT", volume.mftBytes), kind: mft, reading: { value: table, ...reading } },
     {
-      name: "$LogFile",
-      size: table.size[LOG_FILE_ENTRY] ?? 0,
-      open: () => openRow(volume, LOG_FILE_ENTRY),
+      ...stream("$LogFile", table.size[LOG_FILE_ENTRY] ?? 0, () => openRow(volume, LOG_FILE_ENTRY)),
       kind: logfile,
     },
   ];
@@ -57,11 +82,24 @@ function ownStreams(volume: Volume): Member[] {
   const size = attempt(open)?.size;
   // A journal that was made and never written is absent, and not damaged.
   if (size === 0) return members;
-  return [...members, { name: "$Extend/$J", size: size ?? 0, open, kind: usn }];
+  return [...members, { ...stream("$Extend/$J", size ?? 0, open), kind: usn }];
 }
 
 function member(name: string, bytes: ByteSource): Member {
   return { name, size: bytes.size, open: () => bytes };
+}
+
+/** A stream of which an image that is cut short or damaged may hold only part. */
+function stream(name: string, size: number, open: () => ByteSource): Member {
+  let bytes: Lenient | undefined;
+  return {
+    name,
+    size,
+    // A file whose start is lost must fail, and not pass for one of no kind.
+    head: () => Promise.resolve(read(open(), 0, HEAD_SIZE)),
+    open: () => bytes ??= lenient(open()),
+    problems: () => bytes?.problems() ?? [],
+  };
 }
 
 function liveRow(table: FileTable, path: string): number | undefined {
@@ -69,20 +107,24 @@ function liveRow(table: FileTable, path: string): number | undefined {
   return table.flags[row] & Flag.IN_USE ? row : undefined;
 }
 
-function namedFiles(volume: Volume): Member[] {
+function wantedLinks(table: FileTable): number[] {
+  const names = [...COLLECTED_STREAMS, ...allKinds.flatMap((kind) => kind.names ?? [])];
+  return [
+    ...table.links.named(names, names.filter((name) => name.startsWith("."))),
+    ...below(table, allKinds.flatMap((kind) => kind.folders ?? [])),
+  ];
+}
+
+/** The live files among these links, each once. */
+function filesAt(volume: Volume, wanted: Iterable<number>): Member[] {
   const { table, table: { links } } = volume;
-  const wanted = allKinds.flatMap((kind) => kind.names ?? []);
   const members = new Map<number, Member>();
-  const named = links.named(wanted, wanted.filter((name) => name.startsWith(".")));
-  for (const link of [...named, ...below(table, allKinds.flatMap((kind) => kind.folders ?? []))]) {
+  for (const link of wanted) {
     const row = links.row[link];
     const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
     if (!isLiveFile || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
-    members.getOrInsert(row, {
-      name: linkPath(table, link).slice(1).replaceAll("\\", "/"),
-      size: table.size[row],
-      open: () => openRow(volume, row),
-    });
+    const name = linkPath(table, link).slice(1).replaceAll("\\", "/");
+    members.getOrInsert(row, stream(name, table.size[row], () => openRow(volume, row)));
   }
   // Orphans, and the files of a damaged volume, can share a path.
   const taken = new Set<string>();

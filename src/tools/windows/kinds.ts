@@ -1,7 +1,7 @@
 import { bufferOf, hasMagic } from "../../formats/bytes.ts";
 import { LINK_MAGIC } from "../../formats/lnk/magic.ts";
 import { layoutOf } from "../../formats/shimcache/layout.ts";
-import { encodingOf, hasLayout } from "../../formats/table/head.ts";
+import { firstLines, hasLayout } from "../../formats/table/head.ts";
 import type { Layout } from "../../formats/table/layout.ts";
 import { autorun, execution, fileAccess, presence } from "../host_observations.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
@@ -111,7 +111,7 @@ const task: Kind = {
   observe,
   recognise: (file, head) =>
     isNamed(file, TASK_NAME) ||
-    TASK_START.test(new TextDecoder(encodingOf(head)).decode(head.subarray(0, 1024))),
+    TASK_START.test(firstLines(head).slice(0, 1024)),
   read: async (source) => (await import("./task.ts")).readTask(source),
 };
 
