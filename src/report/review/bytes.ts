@@ -91,8 +91,7 @@ async function surroundings(citation: Cited, quote: Quote): Promise<Surroundings
     if (same !== bytes) {
       return { ...alone("The evidence now holds other bytes here."), alarm: true };
     }
-    const note =
-      "Read again from the evidence: the cited bytes are the same as in the signed leaf.";
+    const note = "Read again from the evidence, and the same as in the signed leaf.";
     return { before: before ?? "", after: after.join(""), note };
   } catch (error) {
     return alone(causeOf(error));

@@ -61,7 +61,11 @@ export function findingView({ leaf: { finding, observations }, decisions }: Case
   };
 }
 
-function rowsOf(fields: Record<string, unknown>): string[][] {
-  return Object.entries(fields).filter(([, value]) => value !== null)
-    .map(([name, value]) => [name, plain(value)]);
+/** A row for each value, named by its way down: `changes.0.field`. */
+function rowsOf(fields: object, way = ""): string[][] {
+  const isNested = (value: unknown): value is object =>
+    Array.isArray(value) ? value.some(isNested) : typeof value === "object" && value !== null;
+  return Object.entries(fields).filter(([, value]) => value !== null).flatMap(([name, value]) =>
+    isNested(value) ? rowsOf(value, `${way}${name}.`) : [[way + name, plain(value)]]
+  );
 }

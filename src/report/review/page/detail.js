@@ -9,7 +9,7 @@ let shown = {};
 export async function showFinding(finding) {
   const same = finding?.key === shown.key;
   const view = shown = same ? shown : { key: finding?.key, citations: [], at: 0 };
-  if (!same) ["reasoning", "exhibit"].forEach((id) => fill(byId(id)).scrollTo(0, 0));
+  if (!same) ["reasoning", "exhibit"].forEach((id) => fill(byId(id)));
   if (!finding) return fill(byId("title"), el("p.faint", "There is no finding to show."));
   const { ref, verdict, severity, state, title, time } = finding;
   const nature = el("span.faint", `${severity} severity${time ? ` · ${toSecond(time)} UTC` : ""}`);
@@ -23,7 +23,7 @@ export async function showFinding(finding) {
   fill(byId("reasoning"), reasoningOf(detail, cite));
   if (view.citations.length > 0) return;
   view.citations = citationsOf(detail);
-  cite(0);
+  if (view.citations.length > 0) await showBytes(view, 0);
 }
 
 export function citeNext(step) {
@@ -32,7 +32,10 @@ export function citeNext(step) {
 }
 
 function cite(at) {
-  if (shown.citations[at]) showBytes(shown, shown.at = at).catch(complain);
+  if (!shown.citations[at]) return;
+  showBytes(shown, shown.at = at).catch(complain);
+  // In a narrow window the bytes lie below the reasoning.
+  byId("exhibit").scrollIntoView();
 }
 
 /** The leaf's bytes come at once. The evidence can take a while to open. */

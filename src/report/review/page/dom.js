@@ -18,10 +18,12 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** The server spells what has no shape as `<U+202E>`. Here that is made to stand out. */
+/** What has no shape, spelt `<U+202E>` by the server, stands out. A time stays on one line. */
 function text(string) {
-  return string.split(/(<U\+[0-9A-F]{4,6}>)/).map((part, at) =>
-    at % 2 ? Object.assign(el("span.unseen"), { textContent: part }) : part
+  return string.split(/(<U\+[0-9A-F]{4,6}>|\d{4}-\d\d-\d\dT[\d:.]{8,16}Z)/).map((part, at) =>
+    at % 2
+      ? Object.assign(el(part[0] === "<" ? "span.unseen" : "span.whole"), { textContent: part })
+      : part
   );
 }
 

@@ -1,7 +1,7 @@
 // The list of findings. Only the rows in view exist, so its length costs nothing.
 import { badge, byId, el, fill, toSecond } from "./dom.js";
 
-/** As in page.css. */
+/** As in frame.css. */
 const ROW_HEIGHT = 68;
 
 export function drawList(findings, selected, select) {

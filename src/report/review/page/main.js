@@ -48,8 +48,8 @@ function filter() {
   );
   timed = listed.filter(({ moment }) => !isNaN(moment)).sort((a, b) => a.moment - b.moment);
   fill(byId("shown"), `${number(listed.length)} of ${number(held.findings.length)} shown`);
-  // Another reviewer's decision does not take a finding away from under a reason being typed.
-  select((ruling ? held.findings : listed).find(({ key }) => key === selected?.key) ?? listed[0]);
+  // Nothing takes a finding away while its reason is typed, or the letters would act as keys.
+  select(listed.find(({ key }) => key === selected?.key) ?? (ruling ? selected : listed[0]));
 }
 
 function select(finding) {
@@ -74,8 +74,8 @@ function zoom(moments) {
 }
 
 function move(among, step) {
-  const next = among[among.indexOf(selected) + step] ?? (among.includes(selected) || among[0]);
-  if (next?.key) select(next);
+  const at = among.indexOf(selected);
+  select(among[at < 0 ? 0 : at + step] ?? selected);
 }
 
 function openRuling(state) {
@@ -143,6 +143,7 @@ for (const [name, values] of Object.entries(CHOICES)) {
 }
 for (const state of ["approved", "rejected"]) byId(state).onclick = () => openRuling(state);
 byId("filters").oninput = filter;
+byId("filters").onsubmit = (event) => event.preventDefault();
 byId("ruling").onsubmit = sign;
 byId("list").onscroll = globalThis.onresize = () => drawList(listed, selected, select);
 document.onkeydown = onKey;

@@ -10,7 +10,7 @@ const GROUPS = [
   ["Could not be tested", "untestable"],
   ["Conditions met", "holds"],
   ["Innocent causes ruled out", "refuted", ["explain"]],
-  ["Looked for and not found", "refuted"],
+  ["Asked, and not so", "refuted"],
 ];
 
 /** `cite` shows a citation, by its number. */
