@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { locateEvidence } from "../../src/clerk/evidence.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
 import { corpus, testWith } from "../support/needs.ts";
-import { folderWith, media, run, survey, zipOf } from "./support.ts";
+import { convert, folderWith, media, run, survey, zipOf } from "./support.ts";
 
 const MIB = 1024 * 1024;
 const volume = () => Buffer.from(Deno.readFileSync(corpus("ntfs/copies/volume.dd")));
@@ -85,4 +85,13 @@ testWith(["corpus"], "an export that lost a column, or its rows, fails aloud", a
   assert.match(found.row("column.csv"), /^failed: it is MFTECmd \$MFT output without FileName/);
   assert.match(found.row("header.csv"), /^failed: .*lists no files/);
   assert.match(found.row(name), /^failed: it is empty/);
+});
+
+testWith(["corpus", "sgdisk", "qemu-img"], "a GPT's backup is found in a padded VHD", async () => {
+  using temp = folderWith({ raw: Buffer.concat([Buffer.alloc(MIB), volume(), Buffer.alloc(MIB)]) });
+  run(temp.path, "sgdisk", "-n", "1:2048:+7M", "raw");
+  Deno.writeFileSync(temp.join("raw"), Deno.readFileSync(temp.join("raw")).fill(0, 0, 34 * 512));
+  convert(temp.path, "raw", "pc.vhd", "subformat=dynamic");
+  using found = await survey(temp.join("pc.vhd"));
+  assert.match(found.row("pc.vhd/disk"), /^partial: the primary GPT is zeroed, so its backup/);
 });

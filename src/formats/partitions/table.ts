@@ -1,10 +1,14 @@
 import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../attempt.ts";
+import { bufferOf } from "../bytes.ts";
 import { type GptCopy, readGptCopy } from "./gpt.ts";
 import { isProtective, readMbr, slotsOf } from "./mbr.ts";
 import type { Partition } from "./partition.ts";
-import { SECTOR_SIZES } from "./signature.ts";
+import { GPT_MAGIC, SECTOR_SIZES } from "./signature.ts";
 import { firstVolume } from "./unlisted.ts";
+
+/** Converting a disk to a VHD rounds it up to whole cylinders, of at most 2 MiB. */
+const MAX_PADDING = 4 * 1024 * 1024;
 
 export interface PartitionTable {
   sectorSize: number;
@@ -26,6 +30,7 @@ export function readPartitionTable(disk: ByteSource): PartitionTable {
     // An image can be longer than its disk, so the last sector is only one place to look.
     const last = Math.max(2, Math.floor(disk.size / sectorSize) - 1);
     const backups = [primary.alternate ?? last, protective?.count ?? last, last]
+      .concat(isIntact(primary) ? [] : attempt(() => lastHeader(disk, sectorSize)) ?? [])
       .flatMap((sector) => attempt(() => readGptCopy(disk, sector, sectorSize)) ?? []);
     const backup = backups.find(isIntact) ?? backups[0] ??
       { state: "missing", place: { offset: last * sectorSize, length: 0 }, partitions: [] };
@@ -49,6 +54,13 @@ export function readPartitionTable(disk: ByteSource): PartitionTable {
     `the primary GPT is ${primary.state} and its backup is ${backup.state}. ` +
       "Recover the partitions, for example with TestDisk, and give an image of each.",
   );
+}
+
+/** The sector of the last GPT header near the end of an image. */
+function lastHeader(disk: ByteSource, sectorSize: number): number | undefined {
+  const from = Math.max(2 * sectorSize, disk.size - MAX_PADDING);
+  const at = bufferOf(read(disk, from, MAX_PADDING)).lastIndexOf(GPT_MAGIC);
+  return at < 0 ? undefined : Math.floor((from + at) / sectorSize);
 }
 
 function isIntact({ state }: GptCopy): boolean {
