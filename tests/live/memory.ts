@@ -1,8 +1,9 @@
 // `deno task memory OUT [ROOT]`: boots a Linux guest that has no network device, dumps its memory,
 // and has real Volatility find what was planted in it, through the real command.
-// It needs `vol`, qemu-system-x86, busybox-static, bash-static, cpio and binutils, and a Debian
+// It needs `vol`, qemu-system-x86, busybox-static, bash-static, cpio and gcc, and a Debian
 // kernel with its -dbg package, installed or unpacked under ROOT.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -21,9 +22,17 @@ const INIT = `#!/bin/busybox sh
 mount -t proc proc /proc; mount -t devtmpfs dev /dev; ip link set lo up
 exec setsid cttyhack bash -i
 `;
-/** Typed at the guest's prompt: a shell with a socket to a listener on the guest's own loopback. */
+/** It maps a page that is writable and executable, marks it, and waits. */
+const PLANTED = `#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+int main(void) {
+  strcpy(mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON, -1, 0), "marker");
+  return pause();
+}`;
+/** Typed at the guest's prompt. The socket is on the guest's own loopback. */
 const TYPED = [
-  "printf '#!/bin/sh\\nsleep 9999\\n' > /tmp/planted; chmod +x /tmp/planted; /tmp/planted &",
+  "planted --by test &",
   "sleep 9999 | nc -l -p 4444 > /dev/null & sleep 2",
   "exec 7<> /dev/tcp/127.0.0.1/4444",
   "unset HISTFILE",
@@ -46,6 +55,7 @@ function writeInitrd() {
   for (const name of ["bin", "proc", "dev", "tmp"]) mkdirSync(join(cwd, name), { recursive: true });
   copyFileSync("/bin/busybox", join(cwd, "bin/busybox"));
   copyFileSync("/bin/bash-static", join(cwd, "bin/bash"));
+  execFileSync("gcc", ["-static", "-xc", "-o", "bin/planted", "-"], { cwd, input: PLANTED });
   writeFileSync(join(cwd, "init"), INIT, { mode: 0o755 });
   const input = readdirSync(cwd, { recursive: true }).sort().join("\n");
   execFileSync("cpio", ["--quiet", "-o", "-H", "newc", "-O", `${cwd}.cpio`], { cwd, input });
@@ -82,13 +92,17 @@ const args = ["investigate", join(out, "evidence"), "--symbols", symbols, "--out
 const { stdout, stderr } = await probative([...args, "--demo-key"]);
 console.log(stdout, stderr);
 
-const { findings } = readRun(run);
+const { findings, coverage } = readRun(run);
 const seal = JSON.parse(readFileSync(join(run, "seal.json"), "utf8"));
 assert.equal(seal.confinement, "bubblewrap");
-const history = findings.find(({ kind }) => kind === "shell-history");
-assert.ok(history.members.some(({ command }) => command === "unset HISTFILE"));
-const listed = await probative(["tool", "memory_processes", ...args.slice(1, 4), "--json"]);
-assert.match(listed.stdout, /\/bin\/sh \/tmp\/planted/);
-const verified = await probative(["verify", run]);
+const found = (kind) => findings.find((finding) => finding.kind === kind);
+assert.equal(found("shell-history").subject.command, "unset HISTFILE");
+assert.equal(found("process-injection").subject.name, "planted");
+assert.ok(
+  found("process-injection").members[0].head.startsWith(Buffer.from("marker").toString("hex")),
+);
+assert.deepEqual(findings.map(({ kind }) => kind).sort(), ["process-injection", "shell-history"]);
+assert.deepEqual(coverage.map(({ status }) => status), ["read"]);
+const verified = await probative(["verify", run, "--demo-key"]);
 assert.equal(verified.code, 0, verified.stdout + verified.stderr);
 console.log("Volatility found the planted process and the typed command.");

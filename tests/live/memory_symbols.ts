@@ -21,6 +21,7 @@ const EACH = { 4: 12, 5: 12, 6: 8, 13: 8, 15: 12, 19: 12 };
 const GLOBALS = {
   init_task: "task_struct",
   init_net: "net",
+  net_namespace_list: "list_head",
   init_mm: "mm_struct",
   init_pid_ns: "pid_namespace",
   socket_file_ops: "file_operations",

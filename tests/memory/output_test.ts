@@ -34,6 +34,7 @@ const RENDERERS = {
   },
   "text from PowerShell": (rows) =>
     Buffer.from(`\ufeff${text(rows).replaceAll("\n", "\r\n")}`, "utf16le"),
+  "JSON under the banner": (rows) => `Volatility 3 Framework 2.26.2\n\n${RENDERERS.json(rows)}`,
   "text with its progress": (rows) =>
     text(rows).replace("\n", `\n${"Progress:   12.50\t\tScanning FileLayer\r".repeat(400)}`),
 };
@@ -71,6 +72,17 @@ Deno.test("an execution joins a process's time, path, command line and parent", 
   }]);
 });
 
+Deno.test("a region's dump and disassembly may span lines in the middle of a row", async () => {
+  const dump = `\n${"90 ".repeat(16)}................`.repeat(2);
+  const row = (PID) => ({
+    ...{ PID, Process: "a", Start: "0x1000", End: "0x2000", Protection: "rwx", Hexdump: dump },
+    Disasm: "\n0x1000:\tnop\t\n0x1001:\tmov\trax, rbx",
+    "File output": "Disabled",
+  });
+  const regions = await observed({ "m.txt": text([row(1), row(2)]) }, "memory_regions");
+  assert.deepEqual(regions.map(({ head }) => head), ["90".repeat(32), "90".repeat(32)]);
+});
+
 Deno.test("a Run value is an autorun, with or without the renderer's quotes", async () => {
   const row = (Type, Data) => ({
     "Last Write Time": at(3),
@@ -96,6 +108,7 @@ Deno.test("a plugin that failed, stopped or came back empty is a gap", async () 
     "a.txt": [list.split("\n").slice(0, 4).join("\n"), "failed"],
     "b.txt": ["Volatility 3 Framework 2.26.2\n\nUnsatisfied requirement plugins.X\n", "failed"],
     "c.txt": [`${list}\nVolatility was unable to read a requested page:\n`, "partial"],
+    "e.jsonl": ['{"Name": "x", "Offset": 1, "__children": []}\n', "unsupported"],
     "d.txt": ["Volatility 3 Framework 2.26.2\n\nOffset\tName\n\n0x1\tx\n", "unsupported"],
   };
   for (const [name, [content, status]] of Object.entries(outputs)) {

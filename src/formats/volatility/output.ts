@@ -1,12 +1,23 @@
-import { type ByteSource, EvidenceError, fromBytes, read } from "../../evidence/byte_source.ts";
+import {
+  type ByteSource,
+  EvidenceError,
+  fromBytes,
+  read,
+  slice,
+} from "../../evidence/byte_source.ts";
+import { bufferOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { shapeOf } from "../table/head.ts";
 import { type Place, readTable, type TableOptions } from "../table/table.ts";
-import { type Cells, type Plugin, pluginNamed, PLUGINS } from "./plugins.ts";
-import { hasBanner } from "./signature.ts";
-import { type Loose, readText } from "./text.ts";
+import { type Cells, INFO, type Plugin, pluginNamed, PLUGINS } from "./plugins.ts";
+import { hasBanner, hasTreeColumn } from "./signature.ts";
+import { type Loose, OTHER_PLUGIN, readText } from "./text.ts";
 
 const HEAD = 64 * 1024;
+/** The most of the banner and progress that is passed over, where they were saved with the data. */
+const CHATTER = 1024 * 1024;
+const BEFORE_DATA =
+  /^Volatility 3 Framework.*(?:[\r\n]+(?:Progress:|WARNING ).*)*[\r\n]+(?=[[{]|TreeDepth,)/;
 const EMPTY = "the plugin failed or came back empty, which shows nothing of the machine";
 
 export interface Row extends Cells {
@@ -29,13 +40,21 @@ export async function readOutput(
   label: string,
   options: TableOptions = {},
 ): Promise<Output> {
+  const skipped = BEFORE_DATA.exec(bufferOf(read(source, 0, CHATTER)).toString("latin1"))?.[0]
+    .length;
+  if (skipped) {
+    const output = await readOutput(slice(source, skipped, source.size), label, options);
+    for (const row of output.rows) row.place = { ...row.place, offset: row.place.offset + skipped };
+    return output;
+  }
   const head = read(source, 0, HEAD);
-  const known = PLUGINS.find((plugin) => shapeOf(plugin, head));
+  const known = [...PLUGINS, INFO].find((plugin) => shapeOf(plugin, head));
+  if (!known && hasTreeColumn(head)) throw new UnsupportedError(OTHER_PLUGIN);
   if (!known && !hasBanner(head)) throw new EvidenceError(EMPTY);
   const output = known && !isText(known, head)
     ? await readStructured(source, known, options)
     : await readPrinted(source, options);
-  if (output.rows.length === 0) throw new EvidenceError([...output.problems, EMPTY].join("; "));
+  if (output.rows.length === 0) throw new EvidenceError(output.problems.join("; ") || EMPTY);
   const isScan = output.plugin.name === "windows.pslist" && wasScanned(output.rows, label);
   return isScan ? { ...output, plugin: pluginNamed("windows.psscan") } : output;
 }
@@ -113,5 +132,6 @@ function wasScanned(rows: Row[], label: string): boolean {
   const named = /ps(scan|list|tree)/i.exec(label);
   if (named) return named[1].toLowerCase() === "scan";
   const backwards = rows.filter(({ time = "" }, i) => i > 0 && time < (rows[i - 1].time ?? ""));
-  return rows[0].parent_pid !== 0 || backwards.length > Math.max(1, rows.length / 10);
+  return rows.find(({ time }) => time)?.parent_pid !== 0 ||
+    backwards.length > Math.max(1, rows.length / 10);
 }

@@ -161,7 +161,7 @@ export const PLUGINS: Plugin[] = [
   }, { name: ["text", "Process Name"] }),
 ];
 
-/** Its columns are too common to tell it by, so it is known only under Volatility's banner. */
+/** Its columns are too common to tell it by, so it needs another sign of Volatility. */
 export const INFO: Plugin = {
   ...plugin("windows.info", "info", { name: ["text", "Variable"], value: ["text", "Value"] }),
   without: ["PID"],

@@ -5,6 +5,8 @@ import { baseName } from "../text.ts";
 import { PLUGINS } from "./plugins.ts";
 
 const BANNER = /^Volatility (3|Foundation Volatility) Framework \d/m;
+/** What the CSV and JSON renderers add to every plugin's columns. */
+const TREE = /^\s*"?TreeDepth"?[,;\t]|"__children": ?\[/;
 const NOTHING = /^(\[\])?$|^Unsatisfied|^Traceback/;
 const PLUGIN_FILE =
   /(ps(list|scan|tree)|netscan|malfind|dlllist|sockstat|printkey|(windows|linux|vol).*(cmdline|bash|netstat|psaux)|cmdline(?=\.json)).*\.(jsonl?|csv|txt|out|log)$/i;
@@ -25,9 +27,16 @@ export function hasBanner(head: Uint8Array): boolean {
   return BANNER.test(textOf(head.subarray(0, 512)));
 }
 
+export function hasTreeColumn(head: Uint8Array): boolean {
+  return TREE.test(textOf(head));
+}
+
 /** A plugin that failed leaves no columns, so there the file's name speaks for it. */
 export function isPluginOutput(name: string, head: Uint8Array): boolean {
-  if (PLUGINS.some((plugin) => hasLayout(plugin, head)) || hasBanner(head)) return true;
+  // Discovery asks this of every file, and few are text.
+  if (encodingOf(head) === "utf-8" && head.subarray(0, 256).includes(0)) return false;
+  if (PLUGINS.some((plugin) => hasLayout(plugin, head))) return true;
+  if (hasBanner(head) || hasTreeColumn(head)) return true;
   return PLUGIN_FILE.test(baseName(name)) && NOTHING.test(textOf(head).replace(/\s/g, ""));
 }
 

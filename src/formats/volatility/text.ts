@@ -12,6 +12,9 @@ export interface Loose {
   place: Place;
 }
 
+export const OTHER_PLUGIN =
+  "its columns are those of no Volatility 3 plugin that is read: give the image, or the unedited output of pslist, psscan, malfind and the like";
+
 /** What Volatility prints beside its table, where both of its streams went to one file. */
 const CHATTER = /^(Volatility 3 Framework|Progress:|Formatting\.\.\.|(WARNING|INFO|DEBUG) +vol)/;
 const STOPPED = /^(Volatility (was|could|exp|enc)|Traceback \(|Unsatisfied requirement)/;
@@ -41,7 +44,7 @@ export function readText(source: ByteSource, damage: Damage): { plugin: Plugin; 
     return { plugin, rows: named(names, rows, damage) };
   }
   if (printed.length === 0) throw new EvidenceError("the plugin printed no table: run it again");
-  throw new UnsupportedError("it is the output of a plugin that is not read, or of Volatility 2");
+  throw new UnsupportedError(OTHER_PLUGIN);
 }
 
 interface Split extends Place {
@@ -60,8 +63,9 @@ function tabbed(names: string[], body: Piece[]): Split[] {
     if (!open || isRow || (open.values.length >= names.length && !endsFree)) {
       rows.push({ values, offset, length });
     } else {
-      const [rest, ...more] = DISASSEMBLY.test(text) ? [text] : values;
-      open.values.push(`${open.values.pop()}\n${rest}`, ...more);
+      // An instruction is an address, a mnemonic and operands, with tabs between them.
+      const rest = values.splice(0, DISASSEMBLY.test(text) ? 3 : 1).join(" ");
+      open.values.push(`${open.values.pop()}\n${rest}`, ...values);
       open.length = offset + length - open.offset;
     }
   }
