@@ -4,6 +4,7 @@ import {
   fromBytes,
   read,
   slice,
+  UnsupportedError,
 } from "../../evidence/byte_source.ts";
 import { bufferOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
