@@ -1,3 +1,6 @@
 import type { Rule } from "../rule.ts";
+import { carvedEventRules, wipedVolume } from "./carving.ts";
+import { indicator } from "./indicator.ts";
+import { yara } from "./yara.ts";
 
-export const rules: Rule[] = [];
+export const rules: Rule[] = [yara, indicator, wipedVolume, ...carvedEventRules];
