@@ -80,10 +80,12 @@ testWith(["corpus"], "an export that lost a column, or its rows, fails aloud", a
     "column.csv": text.replace(",FileName,", ",Name,"),
     "header.csv": text.split("\n")[0],
     [name]: "",
+    "body.csv": "0;C:/a.txt;40-128-1;r/rrwxrwxrwx;0;0;5;1;1;1;1",
   });
   using found = await survey(temp.path);
   assert.match(found.row("column.csv"), /^failed: it is MFTECmd \$MFT output without FileName/);
   assert.match(found.row("header.csv"), /^failed: .*lists no files/);
+  assert.match(found.row("body.csv"), /^failed: it is a bodyfile that/);
   assert.match(found.row(name), /^failed: it is empty/);
 });
 

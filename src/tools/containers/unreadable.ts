@@ -1,5 +1,5 @@
 import { hasMagic } from "../../formats/bytes.ts";
-import { mutilated } from "../../formats/table/head.ts";
+import { firstLines, mutilated } from "../../formats/table/head.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import { type EvidenceFile, gapRow } from "../source.ts";
 import { diskImages, split } from "./kinds.ts";
@@ -10,6 +10,8 @@ const AS_JSON = "write it with `psort -o json_line`";
 const EXPORT = "export its files with FTK Imager";
 const IMAGE_NAME = /\.(dd|raw|img|ima|iso|dmg|vmdk|disk|\d{3}|ab)$/i;
 const EXPORT_NAME = /(ECmd|Parser)[^/]*\.(csv|json)$|\.body(file)?$/i;
+/** A hash, a name, an inode and a mode such as `r/rrwxrwxrwx`, with any separator. */
+const SAVED_BODYFILE = /^"?[\da-f.]+"?[|,;\t].*[|,;\t][" ]*[-a-z]\/[-a-z][-rwxst]{9}/i;
 const SMALLEST_IMAGE = 1024 * 1024;
 
 const FORMATS: [kind: string, name: string, advice: string, ...magic: string[]][] = [
@@ -56,7 +58,7 @@ export function unreadable(file: EvidenceFile, head: Uint8Array): Coverage | und
   if (/\.aff4$/i.test(file.name)) {
     return row("aff4", "an AFF4 image is not read: export it as raw with `aff4imager`");
   }
-  const fault = file.size === 0 && EXPORT_NAME.test(file.name) ? "empty" : mutilated(head);
+  const fault = exportFault(file, head);
   if (fault) return gapRow(file.id, "export", "failed", `it is ${fault}: export it again`);
   if (!isNamedAsImage(file)) return undefined;
   if (/\.(\d{3}|ab)$/.test(file.name)) {
@@ -66,6 +68,13 @@ export function unreadable(file: EvidenceFile, head: Uint8Array): Coverage | und
   const note = "it holds no partition table or file system that is read, and may be " +
     "encrypted or wiped: unlock, mount or carve it";
   return row("filesystem", note);
+}
+
+/** What is wrong with a tool's export that no kind knows any more. */
+function exportFault({ name, size }: EvidenceFile, head: Uint8Array): string | undefined {
+  if (size === 0) return EXPORT_NAME.test(name) ? "empty" : undefined;
+  if (SAVED_BODYFILE.test(firstLines(head))) return "a bodyfile that a spreadsheet has rewritten";
+  return mutilated(head);
 }
 
 /** Whether its name or its container says that it is a disk, whatever it starts with. */
