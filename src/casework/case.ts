@@ -94,6 +94,13 @@ export function unexamined({ evidence, runs }: Case): Registered[] {
   return evidence.filter((item) => !runs.some((run) => run.evidence === item.evidence));
 }
 
+/** The last time that each item was found to have changed, unless a later run found it restored. */
+export function mismatches({ entries, runs }: Case): EntryOf<"mismatch">[] {
+  const last = new Map(entriesOf(entries, "mismatch").map((entry) => [entry.evidence, entry]));
+  return [...last.values()]
+    .filter(({ evidence, seq }) => !runs.some((run) => run.evidence === evidence && run.seq > seq));
+}
+
 export function runFolder({ folder }: Case, run: string): string {
   return join(folder, RUNS, run);
 }

@@ -1,5 +1,11 @@
 // What the `case` and `findings` commands print.
-import { type Case, currentRuns, type Registered, unexamined } from "../casework/case.ts";
+import {
+  type Case,
+  currentRuns,
+  mismatches,
+  type Registered,
+  unexamined,
+} from "../casework/case.ts";
 import { type CaseFinding, type Decision, type Review, STATES } from "../casework/findings.ts";
 import { sizeOf } from "../casework/register.ts";
 import type { CaseVerification } from "../casework/verify.ts";
@@ -34,6 +40,7 @@ export function describeStatus(held: Case, review: Review): string {
     ],
     ...labelled("Evidence", held.evidence.length > 0 ? held.evidence.map(describeItem) : ["none"]),
     ...labelled("Not examined", unexamined(held).map(({ evidence }) => evidence)),
+    ...labelled("CHANGED", mismatches(held).map(({ evidence, fault }) => `${evidence}  ${fault}`)),
     ...labelled("Runs", runs),
     ...labelled("Review", runs.length > 0 ? [tallyOf(review.findings)] : []),
     ...labelled("No longer found", atMost(MAX_LISTED, orphaned)),
@@ -61,11 +68,12 @@ export function tallyOf(findings: CaseFinding[]): string {
     .map((state) => count(byState.get(state)!.length, state, state)).join(", ") || "no findings";
 }
 
-/** Why the list of findings may lack some. */
+/** Why the list of findings may not be the whole story. */
 export function gapsIn(held: Case): string[] {
   return [
     ...held.evidence.length === 0 ? ["No evidence is registered."] : [],
     ...unexamined(held).map(({ evidence }) => `Evidence ${evidence} has not been examined.`),
+    ...mismatches(held).map(({ evidence, fault }) => `Evidence ${evidence} has changed: ${fault}.`),
     ...currentRuns(held).filter(({ complete }) => !complete)
       .map(({ run }) => `Run ${run} is incomplete: what it did not cover may hold more.`),
   ];

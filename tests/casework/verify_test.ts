@@ -138,5 +138,6 @@ Deno.test("investigate --case refuses changed evidence, and logs that", async ()
   const { code, stderr } = await sample.signing("investigate", "--case", sample.folder);
   assert.equal(code, 1);
   assert.match(stderr, /E1 has changed, so it was not examined: disk\.bin/);
-  assert.equal(openCase(sample.folder).entries.at(-1).event, "mismatch");
+  const { stdout } = await probative(["case", "status", sample.folder]);
+  assert.match(stdout, /CHANGED +E1 +disk\.bin/);
 });
