@@ -51,7 +51,7 @@ export class Workstation {
 
   constructor(seed: number, { without = [], start = "2024-03-12T08:00:00Z" }: Setup = {}) {
     this.#has = new Set(EVERYTHING.filter((artifact) => !without.includes(artifact)));
-    this.disk = new Machine({ seed, start, logSize: 2 ** 19 });
+    this.disk = new Machine({ seed, start, logSize: 448 * 1024 });
     this.disk.longAgo(() => [...EVERYDAY, POWERSHELL].forEach((path) => this.drop(path)));
     for (const path of EVERYDAY) this.run(path);
     this.wait(600);

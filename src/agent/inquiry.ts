@@ -48,7 +48,12 @@ export class Inquiry {
   surveyedWhole = false;
   readonly #work = this.#inquire();
 
-  constructor(readonly rule: Rule, readonly scope: Scope, readonly dispatcher: Dispatcher) {
+  constructor(
+    readonly rule: Rule,
+    readonly scope: Scope,
+    readonly dispatcher: Dispatcher,
+    readonly surveyor: Role = rule.analyst,
+  ) {
     this.answer([]);
   }
 
@@ -67,21 +72,21 @@ export class Inquiry {
   }
 
   *#inquire(): Work<void> {
-    const { rule, scope } = this;
+    const { rule, scope, surveyor } = this;
     const calls = rule.survey(scope);
     if (calls.length === 0) return;
-    this.#handOff("triage", rule.analyst, "Survey the sources.");
-    const [survey] = yield* this.#ask(rule.analyst, [{ why: `Look for ${rule.id} leads.`, calls }]);
+    this.#handOff("triage", surveyor, "Survey the sources.");
+    const [survey] = yield* this.#ask(surveyor, [{ why: `Look for ${rule.id} leads.`, calls }]);
     this.survey = survey.seq;
     this.surveyedWhole = survey.facts.whole;
     this.leads = rule.raise(survey.facts, scope)
       .map((lead) => new OpenLead(`${this.id}:${lead.key}`, lead));
     if (this.leads.length === 0) return;
     const text = `The survey raised ${this.leads.length} of ${rule.id}'s leads in ${scope.id}.`;
-    this.dispatcher.log({ event: "reasoning", role: rule.analyst, text, raised_by: survey.seq });
+    this.dispatcher.log({ event: "reasoning", role: surveyor, text, raised_by: survey.seq });
 
     const remaining = new Set(rule.checks);
-    let role: Role = rule.analyst;
+    let role = surveyor;
     for (let live = this.leads; live.length > 0; live = live.filter((open) => !open.closed)) {
       const next = this.#ready(remaining, rule.analyst).length > 0 ? rule.analyst : "verifier";
       if (remaining.size > 0 && next !== role) {

@@ -52,7 +52,7 @@ export class Theorist {
       const inquiries = [...Map.groupBy(dated, ({ host }) => host)].map(([host, own]) => {
         const times = own.map(({ time }) => time!);
         const rule = searchRule(this.#catalogue.searches.get(id)!, leader.id, times);
-        return new Inquiry(rule, inventory.host(host), this.dispatcher);
+        return new Inquiry(rule, inventory.host(host), this.dispatcher, "verifier");
       });
       this.#searches.set(id, inquiries);
       return inquiries;
