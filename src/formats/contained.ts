@@ -1,7 +1,7 @@
 // Runs a library on evidence in a thread of its own, where a loop or a flood ends only that thread.
 import { parentPort, Worker, workerData } from "node:worker_threads";
 
-const HEAP_MEGABYTES = 1024;
+const HEAP_MEGABYTES = 768;
 const QUIET_SECONDS = 60;
 
 type Note<T> = { item: T } | { end: string | null };

@@ -1,6 +1,7 @@
 // The history databases of Chromium and Firefox. Tables are joined here and not in SQL, so that the
 // work is one pass of each, whatever indexes the file claims to have.
 import type { DatabaseSync } from "node:sqlite";
+import { EvidenceError } from "../../evidence/byte_source.ts";
 import { reasonOf } from "../contained.ts";
 import type { Damage } from "../damage.ts";
 import { columnsOf, type Row, rowsOf } from "../sqlite/database.ts";
@@ -32,6 +33,9 @@ export function historyOf(database: DatabaseSync, damage: Damage): Iterable<Entr
     : has("moz_historyvisits", "visit_date") && has("moz_places", "url")
     ? firefox
     : undefined;
+  if (!reader && (has("downloads", "start_time") || has("moz_places", "url"))) {
+    throw new EvidenceError("it has a browser's other tables, and no plain table of visits");
+  }
   return reader?.(table, damage);
 }
 

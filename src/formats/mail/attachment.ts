@@ -1,4 +1,4 @@
-import { sha256, startDigest } from "../../crypto/digest.ts";
+import { type Algorithm, startDigest } from "../../crypto/digest.ts";
 import { hasMagic } from "../bytes.ts";
 
 export interface Attachment {
@@ -12,11 +12,20 @@ export interface Attachment {
   inline: boolean;
 }
 
-export function attachmentOf(name: string | null, bytes: Uint8Array, inline: boolean): Attachment {
-  const program = hasMagic(bytes, "MZ");
-  const hashes: Attachment["hashes"] = { sha256: sha256(bytes) };
-  for (const algorithm of program ? ["sha1", "md5"] as const : []) {
-    hashes[algorithm] = startDigest(algorithm).update(bytes).digest("hex");
+export function attachmentOf(
+  name: string | null,
+  content: Iterable<Uint8Array>,
+  inline: boolean,
+): Attachment {
+  const digests = new Map([["sha256" as Algorithm, startDigest()]]);
+  let size = 0;
+  for (const piece of content) {
+    if (size === 0 && hasMagic(piece, "MZ")) {
+      digests.set("sha1", startDigest("sha1")).set("md5", startDigest("md5"));
+    }
+    for (const digest of digests.values()) digest.update(piece);
+    size += piece.length;
   }
-  return { name, size: bytes.length, hashes, program, inline };
+  const all = [...digests].map(([algorithm, digest]) => [algorithm, digest.digest("hex")]);
+  return { name, size, hashes: Object.fromEntries(all), program: digests.size > 1, inline };
 }

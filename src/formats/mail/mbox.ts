@@ -1,5 +1,5 @@
 // An mbox (RFC 4155), or one message alone, which is read as a mailbox with no separator.
-import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
+import { type ByteSource, EvidenceError } from "../../evidence/byte_source.ts";
 import { scan, type Watch } from "../../evidence/scan.ts";
 import { bufferOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
@@ -8,9 +8,8 @@ import { field } from "./fields.ts";
 import { arrivalOf, type Heading, headingOf } from "./heading.ts";
 import { attachmentsOf, split } from "./mime.ts";
 import { isMbox, leadOf, SEPARATOR } from "./signature.ts";
+import { type Stretch, stretchOf, WINDOW, within } from "./stretch.ts";
 
-/** Exchange Online, the most generous, carries 150 MB. */
-const MAX_MESSAGE = 160 * 1024 * 1024;
 /** Longer than any separator. */
 const OVERLAP = 1024;
 
@@ -31,21 +30,26 @@ export interface Mbox {
   sha256: string;
 }
 
-/** Reads a mailbox once from start to end, holding no more of it than one message. */
+/** Reads a mailbox once from start to end, in memory that no message's size changes. */
 export async function readMbox(source: ByteSource, watch?: Watch): Promise<Mbox> {
   const damage = new Damage();
   const box: Pick<Mbox, "messages" | "first" | "last"> = { messages: [], first: null, last: null };
 
-  function add(offset: number, length: number, text: string): void {
-    const damaged = (cause: string): void => damage.add(cause, `offset ${offset}`);
-    const message = split(text);
+  const whole = stretchOf(source);
+  const head = whole.slice(0, 2 * OVERLAP);
+  let start = leadOf(head);
+  const separated = isMbox(head.slice(start));
+  if (separated) start += SEPARATOR.lastIndex;
+
+  function add(text: Stretch): void {
+    const damaged = (cause: string): void => damage.add(cause, `offset ${start}`);
+    const message = split(separated ? withoutGap(text) : text);
     const { header } = message;
     if (!/^[!-9;-~]+[ \t]*:/m.test(header)) return damaged("a message has no header");
-    if (length > MAX_MESSAGE) damaged(`only the header is read of a message over 160 MiB`);
-    const attachments = length > MAX_MESSAGE ? [] : attachmentsOf(message, damaged);
+    const attachments = attachmentsOf(message, separated, damaged);
     box.messages.push({
-      offset,
-      length,
+      offset: start,
+      length: text.length,
       headerLength: header.length,
       hasReplyTo: field(header, "reply-to") !== undefined,
       attachments: attachments.length > 0 ? attachments : undefined,
@@ -55,54 +59,41 @@ export async function readMbox(source: ByteSource, watch?: Watch): Promise<Mbox>
     if (time && time > (box.last ?? "")) box.last = time;
   }
 
-  const head = textAt(source, 0, 2 * OVERLAP);
-  let start = leadOf(head);
-  const separated = isMbox(head.slice(start));
-  if (separated) start += SEPARATOR.lastIndex;
-
-  /** Ends the open message at `end`. `text` is the stretch of the source from `base`. */
-  function close(end: number, text: string, base: number): void {
-    const length = end - start;
-    const whole = start >= base
-      ? text.slice(start - base, end - base)
-      : textAt(source, start, length > MAX_MESSAGE ? 1024 * OVERLAP : length);
-    add(start, length, separated ? unescaped(whole) : whole);
+  /** Ends a message at each separator in `text`, which is the part of the mailbox from `base`. */
+  function search(text: string, base: number): void {
+    let at = Math.max(0, start - base - 1);
+    while ((at = text.indexOf("From ", at + 1)) >= 0) {
+      SEPARATOR.lastIndex = at;
+      if (text[at - 1] !== "\n" || !SEPARATOR.test(text)) continue;
+      const next = SEPARATOR.lastIndex;
+      add(start >= base ? text.slice(start - base, at) : within(whole, start, base + at));
+      start = base + next;
+    }
   }
 
   const sha256 = await scan(source, (chunk, base) => {
     if (!separated) return;
-    // A separator across two chunks is met in the seam before either's own text is searched.
-    const seam = Math.max(0, base - OVERLAP);
-    const stretches = [[textAt(source, seam, 2 * (base - seam)), seam]] as [string, number][];
-    stretches.push([bufferOf(chunk).toString("latin1"), base]);
-    for (const [text, from] of stretches) {
-      let at = Math.max(0, start - from - 1);
-      while ((at = text.indexOf("From ", at + 1)) >= 0) {
-        SEPARATOR.lastIndex = at;
-        if (text[at - 1] !== "\n" || !SEPARATOR.test(text)) continue;
-        const next = SEPARATOR.lastIndex;
-        close(from + at, text, from);
-        start = from + next;
-        at = next;
-      }
+    const bytes = bufferOf(chunk);
+    for (let at = 0; at < bytes.length; at += WINDOW) {
+      search(bytes.toString("latin1", at, at + WINDOW + OVERLAP), base + at);
     }
+    const seam = Math.max(0, base + bytes.length - OVERLAP);
+    search(whole.slice(seam, seam + 2 * OVERLAP), seam);
   }, watch);
-  close(source.size, "", source.size);
+  add(within(whole, start, whole.length));
   if (box.messages.length === 0) throw new EvidenceError("it does not start with a mail header");
   return { ...box, problems: damage.problems, sha256 };
 }
 
 export function headingAt(source: ByteSource, stored: Stored, folder: string): Heading {
-  return headingOf(textAt(source, stored.offset, stored.headerLength), folder);
+  return headingOf(
+    stretchOf(source).slice(stored.offset, stored.offset + stored.headerLength),
+    folder,
+  );
 }
 
-/** A message without the empty line that ends it in a mailbox, or the `>` put before a "From ". */
-function unescaped(text: string): string {
-  const gap = text.endsWith("\r\n\r\n") ? 2 : text.endsWith("\n\n") ? 1 : 0;
-  const message = text.slice(0, text.length - gap);
-  return message.includes(">From ") ? message.replace(/\n>(>*From )/g, "\n$1") : message;
-}
-
-function textAt(source: ByteSource, offset: number, length: number): string {
-  return bufferOf(read(source, offset, length)).toString("latin1");
+/** A message without the empty line that ends it in a mailbox. */
+function withoutGap(text: Stretch): Stretch {
+  const end = text.slice(Math.max(0, text.length - 3), text.length);
+  return within(text, 0, text.length - (end === "\n\r\n" ? 2 : end.endsWith("\n\n") ? 1 : 0));
 }

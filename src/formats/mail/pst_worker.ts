@@ -138,7 +138,7 @@ function attachmentsOf(message: PSTMessage, node: unknown, depth: number): Attac
       const bytes = Buffer.alloc(size);
       if (size > 0) stream!.readCompletely(bytes);
       const inline = attached.contentId !== "" && attached.mimeTag.startsWith("image/");
-      return [attachmentOf(attached.longFilename || attached.filename || null, bytes, inline)];
+      return [attachmentOf(attached.longFilename || attached.filename || null, [bytes], inline)];
     }) ?? []).flat();
 }
 
