@@ -126,13 +126,14 @@ Deno.test("a damaged page costs only its rows, and is never passed over in silen
   const random = new Random(1);
   const whole = readFileSync(temp.join("whole"));
   Deno.mkdirSync(temp.join("in"));
-  for (let page = 5; page < whole.length / 4096; page += 2) {
+  for (let page = 6; page < whole.length / 4096; page += 2) {
     const bytes = Uint8Array.from(whole);
     bytes.set(random.bytes(64), page * 4096);
     writeFileSync(temp.join("in", `${page}`), bytes);
   }
   const { coverage } = await examine(temp.join("in"), { rules: [] });
-  assert.ok(coverage.length > 3 && coverage.some(({ records }) => records > 0));
+  const kept = coverage.map(({ records }) => records);
+  assert.ok(kept.length > 3 && kept.every((count) => count > 300 && count < 600), `${kept}`);
   assert.deepEqual(coverage.filter(({ status }) => status !== "partial"), []);
 });
 

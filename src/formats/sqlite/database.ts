@@ -1,9 +1,11 @@
 // The one way that a SQLite file from outside is opened.
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync, type SQLOutputValue } from "node:sqlite";
+import { DatabaseSync, type SQLOutputValue, type StatementSync } from "node:sqlite";
 import { type ByteSource, EvidenceError } from "../../evidence/byte_source.ts";
 import { scan, type Watch } from "../../evidence/scan.ts";
+
+const MAX_SKIP = 2n ** 40n;
 
 /** Integers are `bigint`s. SQLite does not enforce a column's type, so check each value. */
 export type Row = Record<string, SQLOutputValue>;
@@ -48,22 +50,43 @@ export function columnsOf(database: DatabaseSync, table: string): string[] {
     .map(({ name }) => String(name));
 }
 
-/** Each row of a table, with its `rowid` and those of `wanted` that the table has. */
+/**
+ * Each row of a table, with its `rowid` and those of `wanted` that the table has. It goes on past a
+ * damaged page, and throws once it has given all that it can. Use this and never `iterate()` alone,
+ * which ends in silence at the first fault.
+ */
 export function* rowsOf(database: DatabaseSync, table: string, wanted: string[]): Generator<Row> {
   const stored = columnsOf(database, table);
   if (stored.length === 0) return;
   const columns = wanted.filter((name) => stored.includes(name)).map((name) => `, "${name}"`);
-  const select = database.prepare(
-    `SELECT _rowid_ AS rowid${columns.join("")} FROM "${table}" NOT INDEXED`,
-  );
-  select.setReadBigInts(true);
-  let last: bigint | undefined;
-  for (const row of select.iterate()) {
-    // Pages that point to each other would give the same rows without end.
-    if (typeof row.rowid !== "bigint" || (last !== undefined && row.rowid <= last)) {
-      throw new EvidenceError("its rows are out of order");
+  const [select, probe] = [columns.join(""), ""].map((list) => {
+    const sql = `SELECT _rowid_ AS rowid${list} FROM "${table}" NOT INDEXED WHERE _rowid_ > ?`;
+    const statement = database.prepare(sql);
+    statement.setReadBigInts(true);
+    return statement;
+  });
+  let last = -(2n ** 63n);
+  let lost = false;
+  for (let skip = 1n; skip < MAX_SKIP; skip *= 2n) {
+    for (const row of select.iterate(last)) {
+      // Pages that point to each other would give the same rows without end.
+      if (typeof row.rowid !== "bigint" || row.rowid <= last) {
+        throw new EvidenceError("its rows are out of order");
+      }
+      [last, skip] = [row.rowid, 1n];
+      yield row;
     }
-    last = row.rowid;
-    yield row;
+    if (isEnd(probe, last)) break;
+    lost = true;
+    last = (last > 0n ? last : 0n) + skip;
+  }
+  if (lost) throw new EvidenceError("some of its rows are damaged");
+}
+
+function isEnd(probe: StatementSync, last: bigint): boolean {
+  try {
+    return probe.get(last) === undefined;
+  } catch {
+    return false;
   }
 }
