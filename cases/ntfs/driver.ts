@@ -82,7 +82,12 @@ export class Driver {
   }
 
   /** Entry-changed takes the present unless it is given, which only the native API can do. */
-  setBasicInformation(file: File, times: Partial<Times>): void {
+  setBasicInformation(file: File, times: Partial<Times>, attributes = 0): void {
+    if (attributes) {
+      const before = standardInformation(file);
+      file.attributes |= attributes;
+      this.#logged?.standardInformation(file, before);
+    }
     this.update(file, { changed: this.now, ...times }, REASON.BASIC_INFO_CHANGE);
   }
 

@@ -175,11 +175,11 @@ export class Machine {
 
   /**
    * Opens a file only to set times. SetFileTime takes created, modified and accessed; giving
-   * `changed` too is NtSetInformationFile.
+   * `changed` too is NtSetInformationFile, which can add `FILE_ATTRIBUTE_*` as well.
    */
-  setTimes(path: string, times: NewTimes): Subject {
+  setTimes(path: string, times: NewTimes, attributes = 0): Subject {
     const file = this.#open(path);
-    this.driver.setBasicInformation(file, filetimes(times));
+    this.driver.setBasicInformation(file, filetimes(times), attributes);
     return this.#close(file);
   }
 

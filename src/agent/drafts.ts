@@ -54,10 +54,11 @@ function describeLeads({ id, rule, scope, leads, survey, dispatcher }: Inquiry):
 function describeGroup(group: { open: OpenLead; said: Description }[]): Description {
   const [{ said: first }] = group;
   if (group.length === 1) return { ...first, severity: "info" };
+  const more = group.length - 1 + Number(first.details?.unlisted ?? 0);
   return {
     ...first,
     severity: "info",
-    title: `${first.title}, and ${group.length - 1} more with the same cause`,
+    title: `${first.title}, and ${more} more with the same cause`,
     members: group.flatMap(({ open, said: { subject, members, changes } }) =>
       members ?? [{ ...subject, changes, reason: open.steps.at(-1)?.reason }]
     ),

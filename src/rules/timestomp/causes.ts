@@ -147,6 +147,8 @@ function whyUnsure(s: Signs): string {
       ? `is that of entry ${s.twin}, an older file of another size`
       : s.future
       ? "lies in the future"
+      : s.shifted
+      ? "is its birth, moved by whole hours"
       : "is a whole second";
     return `A copy brings whatever times its source had, and this creation time ${oddity}.`;
   }

@@ -67,6 +67,15 @@ const fingerprinted: CheckSpec<Stomp> = {
   },
 };
 
+const eachChecked: CheckSpec<Stomp> = {
+  id: "each-checked",
+  role: "gate",
+  question: "Was every file that the finding lists checked by itself?",
+  applies: ({ setting }) => setting.members !== undefined,
+  settle: ({ setting }) =>
+    untestable("The journals show each change, and only the first was checked further.", setting),
+};
+
 function titleOf({ setting: { signs } }: Stomp): string {
   const cause = causeOf(signs);
   if (cause) return WORDING[cause].title;
@@ -79,15 +88,21 @@ function titleOf({ setting: { signs } }: Stomp): string {
 }
 
 function describe(lead: Stomp): Description {
-  const { path, entry, sequence, time, changes, born, signs, traits, fingerprint, unlisted } =
-    lead.setting;
-  const more = unlisted ? ` (${unlisted} more like it are counted and not listed)` : "";
+  const { path, entry, sequence, time, changes, born, signs, traits, fingerprint } = lead.setting;
+  const { members, unlisted } = lead.setting;
+  // An explained lead is one of a group, which counts them all.
+  const more = members
+    ? `, and ${members.length - 1} more`
+    : unlisted && !causeOf(signs)
+    ? ` (${unlisted} more like it are counted and not listed)`
+    : "";
   return {
     title: `${titleOf(lead)}: ${path}${more}`,
     severity: isRewrite(signs) ? "high" : signs.basis === "record" ? "low" : "medium",
     subject: { path, entry, sequence },
     time,
     changes,
+    ...members && { members },
     details: {
       born,
       traits,
@@ -116,6 +131,7 @@ export const timestomp: Rule = defineRule<Stomp>({
     ...innocentCauses,
     rewritten,
     fingerprinted,
+    eachChecked,
     inverted,
     journalAgrees,
     journalsDisagree,

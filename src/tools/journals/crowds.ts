@@ -2,13 +2,9 @@
 import { bisect } from "../../formats/bisect.ts";
 import { tickNear } from "../../formats/logfile/clock.ts";
 import type { FileTable } from "../../formats/ntfs/file_table.ts";
-import { DAY, type Setting } from "./setting.ts";
-import { isOdd, isPrompt, onArrival, setsCreated } from "./signs.ts";
+import { DAY, MINUTE, type Setting } from "./setting.ts";
+import { FEW, isOdd, isPrompt, onArrival, setsCreated } from "./signs.ts";
 import type { Streams } from "./streams.ts";
-
-const MINUTE = 60;
-/** Files of one folder or one date that make them related. */
-const FEW = 3;
 
 /** A file that came with a set creation time. Times are seconds since 1601. */
 export interface Arrival {
@@ -44,7 +40,7 @@ export function countCohorts(arrivals: Arrival[], table?: FileTable): void {
   }
 }
 
-/** Fills in `cohort`, `kin`, `bulk` and `filled`. A file's settings must be listed together. */
+/** Fills in `cohort`, `kin`, `bulk`, `uniform` and `filled`. A file's settings must be listed together. */
 export function countCrowds({ files, logged }: Streams, all: Setting[]): void {
   const settings = all.filter((s) => s.basis !== "replay" && !s.on_clock);
   const moment = (s: Setting): number =>
@@ -69,20 +65,32 @@ export function countCrowds({ files, logged }: Streams, all: Setting[]): void {
   dated.forEach((s, i) => {
     s.kin = own[i].kin;
     // To be opened again at once, it must share the others' date or be treated as they are.
-    s.cohort = isSecondOpen(s) ? Math.max(s.kin, secondOpens(arrival(s))) : own[i].cohort;
+    const alike = isSecondOpen(s) ? Math.max(s.kin, secondOpens(arrival(s))) : Infinity;
+    s.cohort = Math.min(own[i].cohort, alike);
   });
 
   const late = settings.filter((s) => s.open === "bare" && !isPrompt(s));
-  const lateOpens = crowd(late, moment);
-  for (const s of late) s.bulk = lateOpens(moment(s));
+  for (const alike of Map.groupBy(late, (s) => `${s.set[0]} ${s.folder}`).values()) {
+    const lateOpens = crowd(alike, moment);
+    const byCreated = Map.groupBy(alike, (s) => s.after[0]);
+    for (const s of alike) {
+      s.bulk = lateOpens(moment(s));
+      s.uniform = setsCreated(s) && s.bulk > 1 && byCreated.get(s.after[0])!.length >= s.bulk / 2;
+    }
+  }
 
   const copies = crowd(arrived, arrival);
-  const parents = new Set([...arrived, ...late.filter((s) => s.folder)].map((s) => s.parent));
+  const contents = [...arrived, ...late.filter((s) => s.folder)];
+  const filled = new Set(contents.map((s) => s.parent));
+  const oddlyFilled = new Set(contents.filter(isOdd).map((s) => s.parent));
+  const wasCopied = (s: Setting): boolean => {
+    // Created comes only with a folder that the copy made, and is no odder than its contents'.
+    if (isOdd(s)) return s.fresh && oddlyFilled.has(s.entry) && copies(moment(s)) >= FEW;
+    return s.fresh || (!setsCreated(s) && filled.has(s.entry));
+  };
   for (const s of settings) {
     if (s.restored) s.cohort = copies(moment(s));
-    // An empty folder is copied too, and it is let off only with a time that is not odd.
-    s.filled = s.folder && s.basis !== "record" &&
-      (parents.has(s.entry) || (s.fresh && !isOdd(s))) && copies(moment(s)) > 0;
+    s.filled = s.folder && s.basis !== "record" && copies(moment(s)) > 0 && wasCopied(s);
   }
 }
 

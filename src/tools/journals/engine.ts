@@ -6,19 +6,15 @@ import { loadFiles, observeRecord } from "../ntfs/files.ts";
 import { lazyRows, type Observation } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import type { Found } from "../tool.ts";
-import { observeEpisode } from "./episodes.ts";
+import { memberOf, observeEpisode } from "./episodes.ts";
 import { matcher } from "./fingerprints.ts";
 import { invert } from "./inversion.ts";
+import { itemsOf, sortOf } from "./listing.ts";
 import { birth } from "./observations.ts";
 import { logRows, observeChange } from "./records.ts";
 import { birthIn } from "./setting.ts";
-import { isRewrite } from "./signs.ts";
 import { type Changes, loadChanges, loadLogged, loadStreams, type Streams } from "./streams.ts";
-import { type Episode, type Survey, survey } from "./survey.ts";
-
-/** How many episodes of each sort a survey lists. The rest are counted. */
-const MOST: Record<string, number> = { rewritten: 500, odd: 50, static: 10 };
-const MOST_EXPLAINED = 100;
+import { type Survey, survey } from "./survey.ts";
 
 export interface Selection {
   entries?: number[];
@@ -31,10 +27,6 @@ function surveyOf(volume: Scope, streams: Streams): Survey {
   return surveys.getOrInsertComputed(volume, () => survey(streams));
 }
 
-function sortOf({ cause, settings: [first] }: Episode): string {
-  return cause ?? (isRewrite(first) ? "rewritten" : first.basis === "record" ? "static" : "odd");
-}
-
 export async function scanVolume(context: Context, volume: Scope, all: boolean): Promise<Found> {
   const streams = await loadStreams(context, volume);
   const match = matcher(context.job.fingerprints);
@@ -44,17 +36,11 @@ export async function scanVolume(context: Context, volume: Scope, all: boolean):
     episodes,
     count: episodes.length + (sort === "installer" ? installed : 0),
   }));
-  const listed = sorts.flatMap(({ sort, episodes, count }) => {
-    const most = all ? Infinity : MOST[sort] ?? MOST_EXPLAINED;
-    const unlisted = count - Math.min(episodes.length, most);
-    return episodes.slice(0, most).map((episode, i) => ({
-      episode,
-      unlisted: i === 0 ? unlisted : 0,
-    }));
-  });
+  const items = sorts.flatMap(({ sort, episodes, count }) => itemsOf(sort, episodes, count, all));
   return {
-    observations: lazyRows(listed, ({ episode, unlisted }) => ({
-      ...observeEpisode(streams, episode.settings, match),
+    observations: lazyRows(items, ({ episodes, unlisted }) => ({
+      ...observeEpisode(streams, episodes[0].settings, match),
+      ...episodes.length > 1 && { members: episodes.map((own) => memberOf(streams, own.settings)) },
       ...unlisted > 0 && { unlisted },
     })),
     summary: {

@@ -9,7 +9,7 @@ import { citeRow } from "../ntfs/files.ts";
 import type { Citation, Observed } from "../observation.ts";
 import type { Trait } from "./fingerprint_set.ts";
 import type { Match } from "./fingerprints.ts";
-import { timeSetting } from "./observations.ts";
+import { type Member, timeSetting } from "./observations.ts";
 import { birthIn, elapsed, type Setting, signsOf } from "./setting.ts";
 import { FIELDS, onArrival } from "./signs.ts";
 import type { Streams } from "./streams.ts";
@@ -52,6 +52,13 @@ export function observeEpisode(
     traits,
     fingerprint: match(traits),
   });
+}
+
+/** A file among others of one observation, with its most telling change. */
+export function memberOf(streams: Streams, [first]: Setting[]): Member {
+  const { entry, sequence } = first;
+  const changes = changesOf(streams, first).slice(0, 1);
+  return { path: pathFor(streams, first), entry, sequence, changes };
 }
 
 /** Only the log knows what a time was before. `$FN` and the birth are at best what it once was. */

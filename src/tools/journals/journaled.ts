@@ -6,6 +6,7 @@ import {
   DAY,
   elapsed,
   firstWith,
+  isShifted,
   isWhole,
   kindOf,
   newSetting,
@@ -54,6 +55,7 @@ export function journaledSettings(
     setting.set = [moved ? "created" : "modified"];
     setting.whole_second = table.hasFractions && isWhole(value);
     setting.future = elapsed(setting.at, value) > DAY;
+    setting.shifted = moved && isShifted(table.nameTimes[row * 4], created);
     return setting;
   };
   if (moved) {
@@ -90,8 +92,13 @@ function accountsOfCreated(
   const until = inName ? Math.max(0, renamed) : opens.length - 1;
   const setters = opens.keys().filter((i) => i <= until && sets(opens[i])).toArray();
   const settings = setters.map(at);
+  // If created changed after the birth, the only open that set anything did it, whatever else too.
+  const onlyOne = setters.length === 1 && !inName;
   const isLate = (setting: Setting, i: number): boolean =>
-    setting.open === "bare" && !isPrompt(setting) && setsTimesOnly(changes, opens, setters[i]);
+    !isPrompt(setting) &&
+    (setting.open === "bare"
+      ? onlyOne || setsTimesOnly(changes, opens, setters[i])
+      : onlyOne && setting.open === "writing");
   const late = settings.find(isLate);
   const early = settings.find((setting, i) => !isLate(setting, i)) ?? (late ? undefined : at(0));
   if (

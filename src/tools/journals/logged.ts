@@ -9,6 +9,7 @@ import { judgeByTiming, type Opens, opensOf, type Place, placeOf } from "./opens
 import {
   DAY,
   elapsed,
+  isShifted,
   isWhole,
   looksSet,
   newSetting,
@@ -79,6 +80,10 @@ function fromUpdate(
   const moved = ALL.filter((i) => after[i] !== before[i] && before[i] !== 0n);
   const fell = (i: number): boolean => i === CREATED || after[i] < before[i];
   let set = moved.filter((i) => !isNow(after[i]));
+  // Created can be said to be the present only when another reading of the clock bears that out.
+  if (!place && moved[0] === CREATED && after[CREATED] === after[CHANGED]) {
+    if (!isBorneOut(log, index, after[CREATED])) set = moved;
+  }
   if (moved.includes(CHANGED) && !set.includes(CHANGED)) setting.at = after[CHANGED];
   // An access time may be logged long after the read, and says nothing of the other times.
   if (set[0] === ACCESSED && (!fell(ACCESSED) || moved[0] === CREATED)) set = [];
@@ -91,6 +96,7 @@ function fromUpdate(
   setting.set = set.map((i) => FIELDS[i]);
   setting.whole_second = isWhole(value);
   setting.future = now !== undefined && elapsed(now, value) > DAY;
+  setting.shifted = set[0] === CREATED && isShifted(before[CREATED], value);
   setting.rounded = set.every((i) =>
     isWhole(after[i]) && Math.abs(elapsed(before[i], after[i])) <= SLACK
   );
@@ -108,7 +114,12 @@ function clockFor(
   { index, before, after }: Update,
   place?: Place,
 ): (time: bigint) => boolean {
-  if (!place) return (time) => onLogClock(log, index, time);
+  if (!place) {
+    // The clock gives one update one time, and entry-changed is the hardest to set.
+    const stamped = after[CHANGED] !== before[CHANGED] && onLogClock(log, index, after[CHANGED]);
+    return (time) =>
+      stamped ? Math.abs(elapsed(time, after[CHANGED])) <= GOING_ON : onLogClock(log, index, time);
+  }
   const { journal } = place.changes;
   const { records } = place.opens[place.position];
   const [first, last] = [journal.time[records[0]], journal.time[records.at(-1)!]];
@@ -131,6 +142,12 @@ function onLogClock(log: Log, index: number, time: bigint): boolean {
     return goesOn || Math.abs(elapsed(earlier, time)) <= GOING_ON;
   }
   return time >= earlier && (later === undefined || elapsed(later, time) <= GOING_ON);
+}
+
+function isBorneOut(log: Log, index: number, time: bigint): boolean {
+  return [tickNear(log, index, -1), tickNear(log, index, 1)].some((tick) =>
+    tick !== undefined && Math.abs(elapsed(tick, time)) <= GOING_ON
+  );
 }
 
 /** Times on disk that the log's own account of the record does not lead to. */

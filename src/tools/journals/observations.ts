@@ -44,6 +44,8 @@ export interface LogFields {
 
 export const logRecord: ObservationType<LogFields> = defineObservation("log-record");
 
+export type Member = Pick<SettingFields, keyof OfFile | "changes">;
+
 export interface SettingFields extends OfFile {
   /** When the times were set. */
   time: string | null;
@@ -55,6 +57,8 @@ export interface SettingFields extends OfFile {
   signs: Signs;
   traits: Trait[];
   fingerprint: Match;
+  /** Every file that it stands for, its own first, when that is more than one. */
+  members?: Member[];
   /** How many more of its kind were counted and not listed. */
   unlisted?: number;
 }

@@ -4,11 +4,10 @@ import { nameChangesNear } from "../../formats/logfile/names.ts";
 import { replay } from "../../formats/logfile/replay.ts";
 import { type FileTable, Flag, holdsSequence, nameOf } from "../../formats/ntfs/file_table.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { elapsed, halvesOf, type Setting } from "./setting.ts";
+import { elapsed, halvesOf, MINUTE, type Setting } from "./setting.ts";
 import { setsCreated, TUNNEL } from "./signs.ts";
 import type { Changes, Logged, Streams } from "./streams.ts";
 
-const MINUTE = 60;
 const GAINS_NAME = Reason.FILE_CREATE | Reason.RENAME_NEW_NAME | Reason.HARD_LINK_CHANGE;
 /** Log records within which a save moves its names about: nearly always, and on a busy volume. */
 const [NEAR, FAR] = [40, 1000];

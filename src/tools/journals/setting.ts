@@ -28,6 +28,7 @@ export interface Setting extends Signs {
 const UNKNOWN: Times = [0n, 0n, 0n, 0n];
 /** Seconds by which two readings of the clock for one operation may differ. */
 export const SLACK = 2;
+export const MINUTE = 60;
 export const DAY = 86_400;
 
 /** A setting of which nothing is known yet. One shape for all keeps the engine's loops fast. */
@@ -52,6 +53,7 @@ export function newSetting(basis: Signs["basis"], entry: number, after: Times): 
     fresh: false,
     whole_second: false,
     future: false,
+    shifted: false,
     on_clock: false,
     rounded: false,
     restored: false,
@@ -63,6 +65,7 @@ export function newSetting(basis: Signs["basis"], entry: number, after: Times): 
     cohort: 0,
     kin: 0,
     bulk: 0,
+    uniform: false,
     out_of_step: false,
     written_later: false,
   };
@@ -99,6 +102,11 @@ export function halvesOf(times: BigUint64Array): Uint32Array {
 
 export function isWhole(time: bigint): boolean {
   return time % TICKS_PER_SECOND === 0n;
+}
+
+/** Whether one time was worked out from the other, by adding or taking away hours. */
+export function isShifted(from: bigint, to: bigint): boolean {
+  return from !== to && !isWhole(from) && (to - from) % (3600n * TICKS_PER_SECOND) === 0n;
 }
 
 /** The clock never touches created, and moves the others forward, modified with entry-changed. */

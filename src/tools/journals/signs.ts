@@ -6,10 +6,12 @@ export type TimeField = typeof FIELDS[number];
 
 /** Seconds. Programs that set a time after closing a file do so within these. */
 export const AT_ONCE = 0.2;
+const AT_MOST_SLOWED = 1;
 export const PROMPT = 5;
 /** Seconds for which NTFS remembers the creation time that went with a name. */
 export const TUNNEL = 15;
-/** Files within a minute that make an installation, and that make a restore. */
+/** Files within a minute that are related, that make an installation, and that make a restore. */
+export const FEW = 3;
 export const COHORT = 5;
 export const BULK = 10;
 
@@ -33,6 +35,8 @@ export interface Signs {
   /** Of the first time that was set. */
   whole_second: boolean;
   future: boolean;
+  /** Created moved by whole hours, to the tick. */
+  shifted: boolean;
   /** The new times are what the clock then read. */
   on_clock: boolean;
   /** Each time was only cut to a whole second, or to an even one. */
@@ -46,14 +50,16 @@ export interface Signs {
   /** It has a cloud reparse tag, or the change was marked as a sync client's. */
   cloud: boolean;
   folder: boolean;
-  /** For a folder: files were being copied into it, and on the volume just before. */
+  /** For a folder: a copy made or filled it, and was still going on. */
   filled: boolean;
   /** Related files that arrived with a set creation time within a minute, itself included. */
   cohort: number;
   /** Of those, the ones whose creation time is on the same day as its own. */
   kin: number;
-  /** Files whose times were set in later opens within a minute, itself included. */
+  /** Files that had the same time set in later opens within a minute, itself included. */
   bulk: number;
+  /** Half of those or more got this very creation time. */
+  uniform: boolean;
   /** The record's last update is not the log's last update for it. */
   out_of_step: boolean;
   /** Every difference is a time later than the log's end. */
@@ -74,7 +80,8 @@ export function isPrompt({ fresh, idle }: Signs, within: number = PROMPT): boole
 
 /** A creation time that an ordinary source file would not have. */
 export function isOdd(signs: Signs): boolean {
-  return setsCreated(signs) && (signs.whole_second || signs.future || signs.twin !== null);
+  const { whole_second, future, shifted, twin } = signs;
+  return setsCreated(signs) && (whole_second || future || shifted || twin !== null);
 }
 
 /** Whether each innocent mechanism was seen for this file; null when that cannot be told. */
@@ -82,7 +89,7 @@ export const CAUSES = {
   "live-collection": (s) => s.out_of_step,
   "other-driver": (s) => s.written_later,
   "access-time": (s) => s.set[0] === "accessed",
-  "clock-step": (s) => s.on_clock && !setsCreated(s),
+  "clock-step": (s) => s.on_clock && !setsCreated(s) && s.open !== "creating",
   "set-to-present": (s) => s.on_clock && setsCreated(s),
   "rounding": (s) => s.rounded,
   "cloud-sync": (s) => s.cloud && (!setsCreated(s) || null),
@@ -98,7 +105,8 @@ export const CAUSES = {
   "installer"(s) {
     if (s.basis === "replay" || !setsCreated(s)) return false;
     if (onArrival(s) || s.open === null || isPrompt(s, AT_ONCE)) return s.cohort >= COHORT;
-    if (!s.sole && (s.kin >= COHORT || (s.cohort >= COHORT && s.bulk >= BULK))) return true;
+    // A date that it shares with its cohort came with it, unless they too were opened again.
+    if (!s.sole && s.kin >= COHORT && s.bulk < COHORT) return true;
     return s.cohort >= COHORT && (isPrompt(s) || !s.sole) && null;
   },
   "folder-copy": (s) => s.folder && s.basis !== "replay" && (s.filled || null),
@@ -121,7 +129,10 @@ export function isRewrite(s: Signs): boolean {
     const alone = s.open === "bare" && !isPrompt(s, 2 * PROMPT) && !s.folder && !many;
     return s.basis === "update" && s.journaled && alone;
   }
-  if (s.cohort >= COHORT && (isPrompt(s) || !s.sole)) return false;
-  // Copy and restore tools set ordinary times at once, on folders, and on many files in one pass.
-  return isOdd(s) || !(isPrompt(s, AT_ONCE) || s.folder || many);
+  if (s.cohort >= COHORT && (isPrompt(s, AT_MOST_SLOWED) || !s.sole)) return false;
+  if (s.cohort >= FEW && isPrompt(s, AT_ONCE)) return false;
+  if (isOdd(s)) return true;
+  // Copy tools set ordinary times at once, and on folders. A restore gives each new file its own.
+  const likeARestore = many && s.fresh && !s.uniform;
+  return s.sole && !(isPrompt(s, AT_ONCE) || (s.folder && s.fresh) || likeARestore);
 }

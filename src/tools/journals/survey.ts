@@ -72,14 +72,15 @@ function accountsForDisk(table: FileTable, setting: Setting): boolean {
     Math.abs(elapsed(table.times[setting.row * 4], setting.after[0])) <= SLACK;
 }
 
-/** A later open is blamed only when nothing before it can have set the time, or the time is odd. */
+/** A later open is blamed when nothing before it can have set the time, or the times look made up. */
 function likelier(streams: Streams, table: FileTable, { early, late }: Accounts): Setting {
   const first = (early ?? late)!;
   if (!setsCreated(first)) return first;
   // A creation time that came with a name is in $FN too, or is no rounder than any other.
   const forged = late?.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
   if (!forged && (late || !CAUSES.copy(first))) first.namesake = namesakeOf(streams, first);
-  return late && isOdd(late) && !first.namesake ? late : first;
+  const madeUp = late && (isOdd(late) || late.after[0] === late.after[1]);
+  return madeUp && !first.namesake ? late : first;
 }
 
 function describe(streams: Streams, setting: Setting): void {
