@@ -23,8 +23,8 @@ export function exhibitOf(citations, at, view, cite) {
     el("h3", `Cited bytes, ${at + 1} of ${citations.length}`),
     el(".tabs", tabs, more),
     el("p.caption", view.caption),
+    el(view.alarm ? "p.note.alarm" : "p.note.faint", view.note),
     view.bytes && hexOf(view),
-    el(view.alarm ? "p.alarm" : "p.faint", view.note),
     el("h3", `Read from them: ${type} (${origin})`),
     fieldsOf(fields),
   ];

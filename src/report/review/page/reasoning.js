@@ -53,7 +53,8 @@ function decisionOf({ state, verdict, by, ts, reason, run }) {
 }
 
 function changesOf(changes) {
-  const time = (side, value) => el("td", el(`span.mono.${side}`, value ?? "unknown"));
+  const parts = (value) => value.split(/(?=T)/).map((part) => el("span.part", part));
+  const time = (side, value) => el("td", el(`span.mono.${side}`, parts(value ?? "unknown")));
   const writes = Map.groupBy(changes, ({ at, lsn }) => `${at} ${lsn}`);
   return el(
     "table",
