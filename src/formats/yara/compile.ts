@@ -13,7 +13,7 @@ export interface Refusal {
 }
 
 /** What published rules expect a scanner to define, as LOKI and THOR do. */
-export const EXTERNALS = ["filename", "filepath", "extension", "filetype", "owner"] as const;
+const EXTERNALS = ["filename", "filepath", "extension", "filetype", "owner"] as const;
 
 const STATEMENT =
   /^[ \t]*((private\s+|global\s+)*rule\s+\w+\s*([:{]|\/[/*])|import\s+"|include\s+")/gm;

@@ -5,6 +5,11 @@ import { compile } from "./compile.ts";
 import type { Match, Request } from "./engine.ts";
 
 const MAX_STRINGS = 8;
+const FROM_PATH = Object.entries<(path: string) => string>({
+  filename: baseName,
+  filepath: (path) => path,
+  extension: (path) => /\.[^.\\/]*$/.exec(path)?.[0].toLowerCase() ?? "",
+});
 
 interface Result {
   errors: string[];
@@ -23,19 +28,22 @@ const thread = self as unknown as Worker;
 const wasm = new URL("yara_x_js_bg.wasm", import.meta.resolve("@virustotal/yara-x"));
 initSync({ module: Deno.readFileSync(wasm) });
 let scanner: Scanner;
+/** Setting one costs as much as scanning a small file, so only those that a rule reads are set. */
+let externals: typeof FROM_PATH;
 
 thread.onmessage = ({ data }: MessageEvent<Request>) => {
   if ("files" in data) {
     const { rules, refusals } = compile(data.files);
     scanner = rules.scanner();
+    externals = FROM_PATH.filter(([name]) =>
+      data.files.some(({ text }) => new RegExp(`\\b${name}\\b(?!\\s*=[^=])`).test(text))
+    );
     thread.postMessage(refusals);
   } else thread.postMessage(scan(data.bytes, data.path));
 };
 
 function scan(bytes: Uint8Array, path: string): Match[] {
-  scanner.setGlobal("filename", baseName(path));
-  scanner.setGlobal("filepath", path);
-  scanner.setGlobal("extension", /\.[^.\\/]*$/.exec(path)?.[0].toLowerCase() ?? "");
+  for (const [name, valueOf] of externals) scanner.setGlobal(name, valueOf(path));
   const { errors, matches }: Result = scanner.scan(bytes);
   if (errors.length > 0) throw new Error(errors[0]);
   return matches.filter(({ isPrivate, isGlobal }) => !isPrivate && !isGlobal).map((match) => ({
