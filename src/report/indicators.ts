@@ -3,10 +3,11 @@ import { canonicalAddress, reachOf } from "../formats/indicators/addresses.ts";
 import { isPublicName } from "../formats/indicators/domains.ts";
 import { findIndicators } from "../formats/indicators/indicators.ts";
 import type { IndicatorKind } from "../formats/indicators/kinds.ts";
-import { isWindowsProgram, RUNNABLE } from "../formats/indicators/programs.ts";
+import { isEverydayProgram, isWindowsProgram, RUNNABLE } from "../formats/indicators/programs.ts";
 import { baseName } from "../formats/text.ts";
 import { comparablePath } from "../formats/windows_path.ts";
 import type { Exhibit, Finding } from "../guard/finding.ts";
+import { serviceAt } from "../tools/browser/services.ts";
 import type { Citation } from "../tools/observation.ts";
 
 /** Something to look for on other machines. */
@@ -61,7 +62,8 @@ function namedBy({ kind, subject, members = [] }: Finding, observations: Exhibit
     if (type !== "path" && type !== "process") return true;
     // A document that was encrypted, wiped or taken is no sign of anything elsewhere.
     const isDocument = /\.\w+$/.test(value) && !RUNNABLE.test(value);
-    return !isWindowsProgram(value) && (!isDocument || ABOUT_CONTENT.includes(kind));
+    if (isWindowsProgram(value) || isEverydayProgram(value)) return false;
+    return (!isDocument || ABOUT_CONTENT.includes(kind));
   });
   const paths = new Set(
     named.flatMap(([type, path]) => type === "path" ? comparablePath(path) : []),
@@ -82,7 +84,7 @@ function* valuesIn(value: unknown, field: string): Generator<Named> {
       yield ["process", baseName(program).toLowerCase()];
     }
     for (const [name, inner] of Object.entries(fields)) {
-      if (!BYSTANDER.test(name) && name !== "imphash") yield* valuesIn(inner, name);
+      if (!BYSTANDER.test(name)) yield* valuesIn(inner, name);
     }
   }
 }
@@ -90,9 +92,13 @@ function* valuesIn(value: unknown, field: string): Generator<Named> {
 function valuesOf(text: string, field: string): Named[] {
   const address = canonicalAddress(text);
   if (address) return reachOf(address) === "special" ? [] : [["address", address]];
+  // The upload page of Gmail or Dropbox is the same for everyone.
+  if (serviceAt(text)) return [];
   if (HOST.test(field)) return isPublicName(text) ? [["domain", text.toLowerCase()]] : [];
   if (PATH.test(field)) return /^([a-z]:|%\w+%)?[\\/]./i.test(text) ? [["path", text]] : [];
-  return findIndicators(text).map(({ kind, value }) => [kind, value]);
+  // Any bytes in hex look like a hash, so only a field that is named for one holds one.
+  return findIndicators(text).filter(({ kind }) => !HASH.test(kind) || kind === field)
+    .map(({ kind, value }) => [kind, value]);
 }
 
 function placeOf({ citations: [first] }: Exhibit): Citation {

@@ -88,3 +88,23 @@ Deno.test("a damaged program header gives a size or nothing, and never a crash",
     { seed: 1, numRuns: 100 },
   );
 });
+
+Deno.test("a chunk in a memory image is found, even with its later pages elsewhere", async () => {
+  using temp = tempFolder();
+  const memory = Buffer.alloc(2 ** 24, 7);
+  memory.write("EMiL\x01\0\0\0");
+  memory.set(writeLog([shadows, ...Array(40).fill(notepad)]).subarray(4096, 8192), 0x5020);
+  const { findings } = await examineContent(put(temp, "pc.lime", memory));
+  assert.deepEqual(findings.map(({ kind }) => kind), ["shadow-copy-deletion"]);
+});
+
+Deno.test("a disk whose GPT was wiped has its free space read", async () => {
+  using temp = tempFolder();
+  const pc = machine();
+  pc.create("old.evtx", writeLog([shadows]));
+  pc.delete("old.evtx");
+  const { findings } = await examineContent(
+    imageOf(temp, pc, "gpt", (disk) => disk.fill(0, 0, 2 ** 15)),
+  );
+  assert.deepEqual(findings.map(({ kind }) => kind), ["shadow-copy-deletion"]);
+});

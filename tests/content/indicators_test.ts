@@ -50,8 +50,16 @@ Deno.test("an impostor gives its path and hash but not its name, and a victim's 
   const seen = [{ path, hashes: { sha256: HASH, imphash: "ab12".repeat(8) } }];
   assert.deepEqual(
     listed(
-      leaf("F-001", { processes: [{ pid: 4, path }, { pid: 8, path: "Sync.exe" }] }, { seen }),
-      leaf("F-002", { path: "\\windows\\SVCHOST.exe" }, { members: [{ path: "\\a\\plan.docx" }] }),
+      leaf("F-001", {
+        processes: [{ pid: 4, path }, { pid: 6, path: "chrome.exe" }, { pid: 8, path: "Sync.exe" }],
+      }, { seen }),
+      leaf("F-002", { path: "\\windows\\SVCHOST.exe" }, {
+        members: [{
+          path: "\\a\\plan.docx",
+          url: "https://www.dropbox.com/home",
+          head: "4d5a".repeat(8),
+        }],
+      }),
     ),
     [`path ${path}`, "process sync.exe", `sha256 ${HASH}`],
   );

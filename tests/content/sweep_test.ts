@@ -5,6 +5,7 @@ import { writeLog } from "../../cases/evtx/writer.ts";
 import { Recording } from "../../cases/pcap/recording.ts";
 import { readIndicatorList } from "../../src/formats/indicators/list.ts";
 import { matcherOf } from "../../src/formats/indicators/matcher.ts";
+import { stixBundle } from "../../src/report/export_stix.ts";
 import { binaries } from "../external/installed.ts";
 import { testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -190,3 +191,20 @@ testWith(
     ]);
   },
 );
+
+Deno.test("our own STIX export reads back as the same indicators", () => {
+  const exported = [
+    ["address", "2001:db8::9"],
+    ["url", "http://a.example.com/it's?a=1"],
+    ["sha256", MD5 + MD5],
+    ["path", "\\Users\\ana\\My Tools\\a.exe"],
+    ["path", "\\a.exe"],
+    ["path", "/tmp/.cache/miner"],
+    ["process", "kworkerd"],
+  ].map(([type, value]) => ({ type, value, findings: ["F-001"] }));
+  const run = { findings: [], runs: [{ seal: { sealed_at: "2024-03-01T09:00:00.0000000Z" } }] };
+  assert.deepEqual(
+    read(JSON.stringify(stixBundle(run, exported))),
+    exported.map(({ type, value }) => `${type === "process" ? "name" : type} ${value}`),
+  );
+});

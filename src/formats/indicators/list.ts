@@ -31,8 +31,7 @@ const COMPARISON =
 
 export function readIndicatorList(text: string): IndicatorList {
   const list: IndicatorList = { indicators: [], rejected: [] };
-  const add = (values: string[], where: string, shown: string): void => {
-    const found = values.flatMap(classify);
+  const add = (found: Listed[], where: string, shown: string): void => {
     if (found.length === 0) list.rejected.push(`${where} ${JSON.stringify(shown.slice(0, 80))}`);
     for (const indicator of found) list.indicators.push(indicator);
   };
@@ -41,7 +40,7 @@ export function readIndicatorList(text: string): IndicatorList {
   return list;
 }
 
-type Add = (values: string[], where: string, shown: string) => void;
+type Add = (found: Listed[], where: string, shown: string) => void;
 
 function readLines(text: string, add: Add): void {
   let header: { delimiter: string; columns: number[] } | undefined;
@@ -58,7 +57,8 @@ function readLines(text: string, add: Add): void {
       header = { delimiter, columns };
       continue;
     }
-    add(valuesOf(line.trim(), cells, header?.columns), `line ${index + 1}`, line.trim());
+    const values = valuesOf(line.trim(), cells, header?.columns);
+    add(values.flatMap(classify), `line ${index + 1}`, line.trim());
   }
 }
 
@@ -93,30 +93,38 @@ function readJson(text: string, add: Add): void {
     const where = `object ${index + 1}`;
     if (!isStix) {
       const values = [item.value ?? item.name ?? item, ...Object.values(item.hashes ?? {})];
-      add(values.map(String), where, JSON.stringify(item));
+      add(values.map(String).flatMap(classify), where, JSON.stringify(item));
     } else if (item.type === "indicator" && !item.revoked) {
       const pattern = String(item.pattern);
       const compared = (item.pattern_type ?? "stix") === "stix" ? comparedIn(pattern) : [];
-      for (const values of compared.length > 0 ? compared : [[]]) add(values, where, pattern);
+      for (const found of compared.length > 0 ? compared : [[]]) add(found, where, pattern);
     }
   }
 }
 
-/** The values of each comparison in a STIX pattern; none for one that is not an equality. */
-function comparedIn(pattern: string): string[][] {
-  const comparisons = Array.from(pattern.matchAll(COMPARISON), ([, field, operator, operand]) => ({
+/** The indicators of each comparison in a STIX pattern; none for one that is not an equality. */
+function comparedIn(pattern: string): Listed[][] {
+  // `LIKE '_:\\Temp'` is how a pattern says "on any drive".
+  const plain = pattern.replace(/(?<=path )LIKE '_:/g, "= '");
+  const comparisons = Array.from(plain.matchAll(COMPARISON), ([, field, operator, operand]) => ({
     field,
     values: /^(=|IN|ISSUBSET)$/.test(operator)
-      ? Array.from(operand.matchAll(/'((?:[^'\\]|\\.)*)'/g), ([, v]) => v.replace(/\\(.)/g, "$1"))
+      ? Array.from(operand.matchAll(/'((?:[^'\\]|\\.)+)'/g), ([, v]) => v.replace(/\\(.)/g, "$1"))
       : [],
   }));
   const folder = comparisons.find(({ field }) => field.endsWith("parent_directory_ref.path"));
-  const inFolder = (name: string): string => {
-    const [path] = folder?.values ?? [];
-    return path ? `${path}${path.startsWith("/") ? "/" : "\\"}${name}` : name;
-  };
+  const [path] = folder?.values ?? [];
+  const named = (name: string): Listed[] =>
+    path
+      ? [{
+        kind: "path",
+        value: [path.replace(/[\\/]$/, ""), name].join(path[0] === "/" ? "/" : "\\"),
+      }]
+      : [{ kind: /[\\/]/.test(name) ? "path" : "name", value: name }];
   return comparisons.filter((one) => one !== folder && !/port$|size$|\.type$/.test(one.field))
-    .map(({ field, values }) => field.endsWith("name") ? values.map(inFolder) : values);
+    .map(({ field, values }) =>
+      values.flatMap(/^(file|process):.*name$/.test(field) ? named : classify)
+    );
 }
 
 function refang(text: string): string {

@@ -28,3 +28,11 @@ export function isWindowsProgram(path: string): boolean {
   if (plain === `\\windows\\${name}`) return name === "explorer.exe";
   return OWN.has(name) && HOME.test(plain);
 }
+
+const EVERYDAY =
+  /^(\\program files( \(x86\))?\\.*\\)?(chrome|msedge|firefox|iexplore|outlook|winword|excel|powerpnt|thunderbird)\.exe$/;
+
+/** Whether it is an installed browser, mail or Office program, which most machines have. */
+export function isEverydayProgram(path: string): boolean {
+  return EVERYDAY.test(comparablePath(path));
+}

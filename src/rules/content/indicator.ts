@@ -15,13 +15,23 @@ const MAX_CITED = 20;
 const FILE_KINDS = ["md5", "sha1", "sha256", "path", "name"];
 /** Observations that show a value in use, where others only mention it. */
 const USES = [
-  ...["content", "file", "presence", "execution", "process", "autorun", "logon"],
-  ...["connection", "dns", "http-request", "tls-hello", "smtp-message", "visit", "download"],
+  ...["content", "file", "presence", "attachment", "execution", "process", "module", "autorun"],
+  ...[
+    "logon",
+    "connection",
+    "dns",
+    "http-request",
+    "tls-hello",
+    "smtp-message",
+    "visit",
+    "download",
+  ],
 ];
 
 /** Unrelated programs share a name, and a file's name is no use of a domain or an address. */
 function showsUse({ kind, seen_as }: Hit): boolean {
-  const isOfFile = ["content", "file", "presence"].includes(seen_as);
+  if (seen_as === "message") return kind === "email";
+  const isOfFile = ["content", "file", "presence", "attachment"].includes(seen_as);
   return kind !== "name" && USES.includes(seen_as) && (!isOfFile || FILE_KINDS.includes(kind));
 }
 
@@ -74,14 +84,17 @@ export const indicator: Rule = defineRule<IndicatorLead>({
   describe({ hits }) {
     const [{ kind, value, list, path }] = hits;
     const places = Map.groupBy(hits, (hit) => `${hit.class} (${hit.seen_as})`);
+    const more = places.size > 1 ? `, and ${places.size - 1} more` : "";
+    const isFile = FILE_KINDS.includes(kind);
     return {
-      title: `The ${kind} ${value} from ${list} is in ${[...places.keys()].join(", ")}`,
+      title: `The ${kind} ${value} from ${list} is in ${places.keys().next().value}${more}`,
       severity: showsUse(hits[0]) ? "high" : "low",
-      subject: { [kind]: value, ...kind !== "path" && path && { path } },
+      subject: { [kind]: value, ...isFile && kind !== "path" && path && { path } },
       time: hits.flatMap(({ time }) => time ?? []).sort()[0] ?? null,
-      ...!FILE_KINDS.includes(kind) && { techniques: [kind === "email" ? "T1566" : "T1071"] },
+      ...!isFile && { techniques: [kind === "email" ? "T1566" : "T1071"] },
       details: {
         list,
+        ...!isFile && path && { program: path },
         seen: Object.fromEntries(Array.from(places, ([place, [first]]) => [place, first.count])),
       },
     };
