@@ -1,14 +1,6 @@
 // Writes a report or an export: whole or not at all, never over a file, and never where it would
 // change what has been hashed or sealed.
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  openSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, existsSync, lstatSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../custody/files.ts";
 import { AUDIT, FINDINGS } from "../custody/layout.ts";
@@ -49,24 +41,26 @@ function holds(folder: string, sources: string[]): boolean {
   return stems.size > 1 || present.some((source) => source.includes("/"));
 }
 
+/** Writes what `make` gives, after whatever it has put in the unfinished file itself. */
 export async function writeNew(
   out: string,
-  parts: Iterable<Content> | AsyncIterable<Content>,
+  make: (partial: string) => Content | Promise<Content>,
 ): Promise<void> {
-  const writing = <T>(action: () => T): T => attempt(`write ${out}`, action);
+  const writing = (action: () => void): void => attempt(`write ${out}`, action);
+  const claim = (path: string): void =>
+    Deno.writeFileSync(path, new Uint8Array(), { createNew: true });
   const partial = `${out}.${Deno.pid}.partial`;
-  const file = writing(() => openSync(partial, "wx"));
-  const discard = (): void => rmSync(partial, { force: true });
+  const discard = (): void => rmSync(partial, { force: true, recursive: true });
+  writing(() => claim(partial));
   globalThis.addEventListener("unload", discard);
   try {
-    try {
-      for await (const part of parts) writing(() => writeFileSync(file, part));
-    } finally {
-      closeSync(file);
-    }
-    // A rename would replace a file that has appeared meanwhile, so the name is claimed first.
-    writing(() => closeSync(openSync(out, "wx")));
-    writing(() => renameSync(partial, out));
+    const content = await make(partial);
+    writing(() => {
+      appendFileSync(partial, content);
+      // A rename would replace a file that has appeared meanwhile.
+      claim(out);
+      Deno.renameSync(partial, out);
+    });
   } finally {
     globalThis.removeEventListener("unload", discard);
     discard();

@@ -1,6 +1,14 @@
 // The timeline of some evidence. An agent parses and writes it, and the clerk only moves the bytes.
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import {
+  constants,
+  createReadStream,
+  createWriteStream,
+  lstatSync,
+  openSync,
+  renameSync,
+} from "node:fs";
 import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import type { Seal } from "../custody/schemas.ts";
 import type { Coverage } from "../guard/coverage.ts";
 import { TIMELINE_FILE, type TimelineRequest } from "../tools/timeline/layouts.ts";
@@ -17,12 +25,13 @@ export interface TimelineJob extends TimelineRequest {
 
 const CHUNK = 1024 * 1024;
 
-/** Gives the bytes, each chunk good until the next, and then what they cover. */
-export async function* timelineOf(
+/** Adds the timeline to the file `to`, and says what it covers. */
+export async function writeTimeline(
   job: TimelineJob,
+  to: string,
   options: ReadingOptions & Pick<Services, "progress">,
-): AsyncGenerator<Uint8Array, Coverage[]> {
-  const { seal, format, prefix } = job;
+): Promise<Coverage[]> {
+  const { seal, format, prefix, first } = job;
   if (seal.settings.password && !options.passwordFile) {
     throw new Error("The run was given a password. Give it with --password-file.");
   }
@@ -34,20 +43,30 @@ export async function* timelineOf(
     driver: "policy",
     dateOrder: seal.settings.date_order ?? undefined,
   }, { record: () => ++seq, progress: options.progress });
-  const coverage = await session.agent.timeline({ format, prefix });
+  const coverage = await session.agent.timeline({ format, prefix, first });
   ensureSame(job, coverage);
-
+  const written = join(session.assignment.job.scratch, TIMELINE_FILE);
   // The agent is not trusted: a link in the file's place could lead to a key.
-  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const file = openSync(join(session.assignment.job.scratch, TIMELINE_FILE), flags);
-  try {
-    if (!fstatSync(file).isFile()) throw new Error("The agent left no timeline.");
-    const chunk = new Uint8Array(CHUNK);
-    for (let length; (length = readSync(file, chunk)) > 0;) yield chunk.subarray(0, length);
-  } finally {
-    closeSync(file);
+  if (first && moved(written, to)) {
+    if (!lstatSync(to).isFile()) throw new Error("The agent left no timeline.");
+  } else {
+    const fd = openSync(written, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    await pipeline(
+      createReadStream("", { fd, highWaterMark: CHUNK }),
+      createWriteStream(to, { flags: "a" }),
+    );
   }
   return coverage;
+}
+
+/** Within one file system, gigabytes move at no cost. */
+function moved(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function ensureSame({ evidence, seal, sources }: TimelineJob, coverage: Coverage[]): void {

@@ -23,7 +23,7 @@ export type Shape =
 
 export const CHART_WIDTH = 500;
 export const LABEL_SIZE = 7;
-const [LEFT, RIGHT, ROW] = [165, 470, 16];
+const [LEFT, RIGHT, ROW] = [175, 470, 16];
 const LABEL_LENGTH = 34;
 /** The room that a tick's label takes, as a share of the axis. */
 const TICK_ROOM = 0.18;

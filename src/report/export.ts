@@ -1,10 +1,10 @@
 // The `export` command's work.
 import type { Services } from "../clerk/agent_link.ts";
-import { type Content, ensureWritable, writeNew } from "../clerk/export_file.ts";
-import { timelineOf } from "../clerk/export_timeline.ts";
+import { ensureWritable, writeNew } from "../clerk/export_file.ts";
+import { type TimelineJob, writeTimeline } from "../clerk/export_timeline.ts";
 import type { ReadingOptions } from "../clerk/session.ts";
 import { type Coverage, isGap } from "../guard/coverage.ts";
-import { LAYOUTS, TIMELINE_FORMATS, type TimelineFormat } from "../tools/timeline/layouts.ts";
+import { TIMELINE_FORMATS, type TimelineFormat } from "../tools/timeline/layouts.ts";
 import { findingAlerts, findingLines, findingsCsv, navigatorLayer } from "./export_findings.ts";
 import { stixBundle } from "./export_stix.ts";
 import { type Opened, type OpenOptions, openReported } from "./open.ts";
@@ -50,10 +50,14 @@ export async function exportTo(name: string, options: ExportOptions): Promise<Ex
     run.coverage.map(({ source }) => source),
   );
   const gaps: Coverage[] = [];
-  const parts = isTimeline(format)
-    ? timeline(run, format, options, gaps)
-    : OF_FINDINGS[format](run);
-  await writeNew(out, parts);
+  await writeNew(out, async (partial) => {
+    if (!isTimeline(format)) return OF_FINDINGS[format](run).join("");
+    for (const job of timelineJobs(run, format)) {
+      const lacking = (await writeTimeline(job, partial, options)).filter(isGap);
+      gaps.push(...lacking.map((row) => ({ ...row, source: job.prefix + row.source })));
+    }
+    return findingLines(run, format).join("");
+  });
   return { caveats: caveatsOf(run), gaps };
 }
 
@@ -61,25 +65,14 @@ function isTimeline(format: string): format is TimelineFormat {
   return TIMELINE_FORMATS.some((known) => known === format);
 }
 
-async function* timeline(
-  run: Opened,
-  format: TimelineFormat,
-  options: ExportOptions,
-  gaps: Coverage[],
-): AsyncGenerator<Content> {
-  if (format !== "bodyfile") yield LAYOUTS[format].header;
-  yield* findingLines(run, format);
-  for (const { seal, prefix } of run.runs) {
+function timelineJobs(run: Opened, format: TimelineFormat): TimelineJob[] {
+  return run.runs.map(({ seal, prefix }, index) => {
     const evidence = run.evidence.find((item) => item.prefix === prefix)?.path;
     if (!evidence) {
       throw new Error("A timeline is read from the evidence. Give it with --evidence.");
     }
-    const sources = new Set(
-      run.coverage.flatMap(({ source }) =>
-        source.startsWith(prefix) ? source.slice(prefix.length) : []
-      ),
-    );
-    const coverage = yield* timelineOf({ evidence, seal: seal!, sources, format, prefix }, options);
-    gaps.push(...coverage.filter(isGap).map((row) => ({ ...row, source: prefix + row.source })));
-  }
+    const own = run.coverage.filter(({ source }) => source.startsWith(prefix));
+    const sources = new Set(own.map(({ source }) => source.slice(prefix.length)));
+    return { evidence, seal: seal!, sources, format, prefix, first: index === 0 };
+  });
 }

@@ -30,6 +30,6 @@ export async function writeReport(
     run.evidence.map(({ path }) => path),
     run.coverage.map(({ source }) => source),
   );
-  await writeNew(options.out, [await RENDERERS[options.format](compose(run))]);
+  await writeNew(options.out, () => RENDERERS[options.format](compose(run)));
   return caveatsOf(run);
 }

@@ -112,7 +112,7 @@ function inFull(leaf: Leaf, place: Field[], run: Reported): Block[] {
   const { id, verdict, title, time, members = [], changes = [], details } = finding;
   const techniques = finding.techniques.map(techniqueOf);
   return [
-    { type: "heading", anchor: id, text: [`${id} `, { verdict }, ` ${title}`] },
+    { type: "heading", anchor: id, text: [`${id} `, { verdict }, ` · ${title}`] },
     fields([
       ["Severity", `${finding.severity} (rule ${finding.rule}, confidence ${finding.confidence})`],
       ["Origin", ...finding.inferred ? ["Proposed by a model. No rule derived it."] : []],

@@ -31,12 +31,16 @@ const BY_TACTIC: Record<Tactic, string> = {
     "Isolate the host and protect its backups. Establish what was lost, and restore only from a copy that is older than the event.",
 };
 
+const ERASED =
+  "Establish what the erased files were, and whether erasing them was authorised. Look for copies in backups and shadow copies.";
+
 /** These take the place of their tactic's. */
 const BY_TECHNIQUE: Record<string, string> = {
   "T1070":
     "Look for the missing records in shadow copies and backups, and treat the time before the removal as uncovered.",
   "T1070.001": "Obtain the cleared period from forwarded logs, backups or shadow copies.",
-  "T1070.004": "Look for the deleted files in backups and shadow copies, and stop using the disk.",
+  "T1485": ERASED,
+  "T1070.004": ERASED,
   "T1070.006":
     "Do not rely on the times concerned as they now stand. Use the recovered ones, and establish which account and program were active when they were changed.",
 };

@@ -43,7 +43,7 @@ function weighed(
         ["For", ...cited(theory.for)],
         ["Against", ...cited(theory.against)],
         ["Searches", ...theory.searches.map(({ question, result }) => `${question} (${result})`)],
-        ["Not available", ...theory.unavailable],
+        ["Not available", ...theory.unavailable.length > 0 ? [theory.unavailable.join("; ")] : []],
       ])])
     ),
     ...others.length > 0 ? [paragraph(`No finding speaks for: ${others.join("; ")}.`)] : [],

@@ -1,5 +1,3 @@
-/** Printable ASCII that needs nothing but its quotes. */
-const ORDINARY = /^(?![ =+@-])[ !#-~]*$/;
 const FORMULA = /^\s*[=+@\-＝＋＠－]/;
 
 /**
@@ -7,10 +5,14 @@ const FORMULA = /^\s*[=+@\-＝＋＠－]/;
  * semicolons, and an apostrophe goes before what would be a formula.
  */
 export function csvCell(text: string): string {
-  if (ORDINARY.test(text)) return `"${text}"`;
+  return `"${csvText(text)}"`;
+}
+
+/** What stands between a cell's quotes. */
+export function csvText(text: string): string {
   const visible = text.replace(
     /[\p{Control}\p{Bidi_Control}]/gu,
     (unit) => `<U+${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
   );
-  return `"${FORMULA.test(visible) ? "'" : ""}${visible.replaceAll('"', '""')}"`;
+  return (FORMULA.test(visible) ? "'" : "") + visible.replaceAll('"', '""');
 }
