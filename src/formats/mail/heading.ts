@@ -5,7 +5,7 @@ import { field, timeOf, unicode } from "./fields.ts";
 const EXPUNGED = 0x0008;
 /** The folder of sent mail, in the languages that most mail programs are set to. */
 const SENT_FOLDER =
-  /(^|[/,])\s*(sent( ?(items|mail|messages))?|gesendet\w*( \w+)?|(\S+ )?(envoyés|enviados|inviata)|verzonden( \w+)?)(-\d+)?(\.mbox|\.sbd)?([/,]|$)/i;
+  /(^|[/,])\s*(sent( ?(items|mail|messages))?|gesendet\w*( \w+)?|(\S{1,20} )?(envoyés|enviados|inviata)|verzonden( \w+)?)(-\d+)?(\.mbox|\.sbd)?([/,]|$)/i;
 
 /** What a message says of itself. Addresses are in lower case, and any can be forged. */
 export interface Heading {

@@ -9,6 +9,8 @@ import { decode } from "./transfer.ts";
 
 const MAX_DEPTH = 32;
 const MAX_ATTACHMENTS = 10_000;
+/** RFC 2046 allows 70. */
+const MAX_BOUNDARY = 256;
 const GAP = /(?:^|\n)\r?\n/;
 const USUAL_HEADER = 16 * 1024;
 /** Exchange, the most generous, refuses a header over 256 KiB. */
@@ -43,7 +45,9 @@ export function attachmentsOf(
     const type = field(header, "content-type") ?? "text/plain";
     if (/^multipart\//i.test(type)) {
       const boundary = parameter(type, "boundary")?.text;
-      if (!boundary) return damaged("a message names no boundary between its parts");
+      if (!boundary || boundary.length > MAX_BOUNDARY) {
+        return damaged("a message names no usable boundary between its parts");
+      }
       for (const part of partsOf(body, boundary, damaged)) walk(split(part), depth + 1, escaped);
       return;
     }

@@ -24,7 +24,7 @@ const TELLING_SIZE = 100_000;
 /** Base64 adds a third, and TLS a little more. */
 const MAX_OVERHEAD = 1.5;
 /** Webmail names the mailbox in its title: `Inbox - ana@example.com - Gmail`. */
-const ACCOUNT = / - (\S+@\S+) - [^@]*$/;
+const ACCOUNT = / - ([^\s@]+@[^\s@]+) - [^@]*$/;
 
 const accountOf = ({ title }: Page): string | undefined =>
   ACCOUNT.exec(title ?? "")?.[1].toLowerCase();

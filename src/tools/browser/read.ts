@@ -63,16 +63,16 @@ export async function readWebCache(source: Source, context: Context): Promise<Hi
       { binary: "esedbexport", args, seconds: 900 },
       () => {},
     );
-    if (problem) damage.add(problem, table);
     const folder = `${target.path}.export`;
     const [file] = existsSync(folder) ? readdirSync(folder) : [];
     const text = file ? readFileSync(join(folder, file), "utf8") : "";
+    if (problem || !text) damage.add(problem ?? "a table is missing", table);
     rmSync(folder, { recursive: true, force: true });
     return text;
   }
 
   const containers = await exported("Containers");
-  if (!containers) throw new EvidenceError(damage.problems[0] ?? "it has no table Containers");
+  if (!containers) throw new EvidenceError(damage.problems[0]);
   const entries: Entry[][] = [];
   for (const table of historyTables(containers, damage)) {
     entries.push(entriesOf(await exported(table), damage));

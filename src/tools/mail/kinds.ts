@@ -37,6 +37,7 @@ const text: Kind = {
 const outlookMessage: SourceKind<never> = {
   kind: "mail",
   class: "mail",
+  names: [".msg"],
   recognise: (file, head) => hasMagic(head, "\xd0\xcf\x11\xe0") && isNamed(file, /\.msg$/i),
   read(): never {
     throw new UnsupportedError("an Outlook .msg file is not read: convert it with `msgconvert`");
