@@ -11,7 +11,7 @@ const EXPORT = "export its files with FTK Imager";
 const IMAGE_NAME = /\.(dd|raw|img|ima|iso|dmg|vmdk|disk|\d{3}|ab)$/i;
 const EXPORT_NAME = /(ECmd|Parser)[^/]*\.(csv|json)$|\.body(file)?$/i;
 /** A hash, a name, an inode and a mode such as `r/rrwxrwxrwx`, with any separator. */
-const SAVED_BODYFILE = /^"?[\da-f.]+"?[|,;\t].*[|,;\t][" ]*[-a-z]\/[-a-z][-rwxst]{9}/i;
+const SAVED_BODYFILE = /^"?[\da-f.+]+"?[|,;\t].*[|,;\t][" ]*[-a-z]\/[-a-z][-rwxst]{9}/i;
 const SMALLEST_IMAGE = 1024 * 1024;
 
 const FORMATS: [kind: string, name: string, advice: string, ...magic: string[]][] = [
