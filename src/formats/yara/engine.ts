@@ -1,6 +1,9 @@
 import { EvidenceError } from "../../evidence/byte_source.ts";
 import type { Refusal, RuleFile } from "./compile.ts";
 
+/** Each scan leaves some 60 KB behind in YARA-X, which only ending its thread frees. */
+const SCANS_PER_THREAD = 4000;
+
 export interface Match {
   rule: string;
   rule_file: string;
@@ -15,6 +18,7 @@ export type Request = { files: RuleFile[] } | { bytes: Uint8Array; path: string 
 /** YARA-X with a set of rules, for one scan at a time. */
 export class Engine implements Disposable {
   #worker?: Worker;
+  #scans = 0;
 
   constructor(readonly files: RuleFile[], readonly signal: AbortSignal, readonly seconds = 120) {}
 
@@ -26,6 +30,7 @@ export class Engine implements Disposable {
 
   /** Takes `bytes` away from the caller. Throws an {@link EvidenceError} when the scan fails. */
   async scan(bytes: Uint8Array, path: string): Promise<Match[]> {
+    if (++this.#scans % SCANS_PER_THREAD === 0) this[Symbol.dispose]();
     if (!this.#worker) await this.start();
     const late = new AbortController();
     const cause = new Error(`it took more than ${this.seconds} s`);
