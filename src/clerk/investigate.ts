@@ -6,7 +6,7 @@ import { chooseKey, type KeyChoice, ownKeyFile } from "../custody/key_file.ts";
 import type { Settings } from "../custody/schemas.ts";
 import type { AgentLink, Services } from "./agent_link.ts";
 import { ensureOutside, type Evidence, locateEvidence } from "./evidence.ts";
-import type { Model } from "./models/model.ts";
+import type { Model, ModelChoice } from "./models/model.ts";
 import { DEMO_CASE, realTarget } from "./paths.ts";
 import { openRun, type Run } from "./run.ts";
 import type { AddFiles, SealedRun } from "./sealing.ts";
@@ -44,25 +44,25 @@ const GRACE_MS = 3000;
 
 /** Investigates evidence in the sandbox, and seals the run. It throws only if it cannot start. */
 export async function investigate(options: InvestigateOptions = {}): Promise<SealedRun> {
-  const model = await modelFor(options);
-  const { agent, finish } = await engage(options, model ? "model" : "policy", model);
-  options.signal?.addEventListener("abort", () => model?.stop());
-  const run = await finish(() => agent.investigate());
-  return model ? { ...run, notice: model.notice, commentary: model.commentary } : run;
-}
-
-async function modelFor(options: InvestigateOptions): Promise<Model | undefined> {
-  const { driver = "policy", envFile } = options;
-  if (driver === "policy") {
-    if (!(options.model ?? options.baseUrl ?? envFile)) return undefined;
+  const { driver = "policy", model, baseUrl, envFile } = options;
+  if (driver !== "policy") return investigateWithModel({ ...options, driver });
+  if (model ?? baseUrl ?? envFile) {
     throw new Error("--model, --base-url and --env-file need --driver openai or --driver claude.");
   }
-  if (envFile) {
+  const { agent, finish } = await engage(options, "policy");
+  return finish(() => agent.investigate());
+}
+
+async function investigateWithModel(options: InvestigateOptions & ModelChoice): Promise<SealedRun> {
+  if (options.envFile) {
     const evidence = locateEvidence(options.evidence ?? DEMO_CASE);
-    ensureOutside(evidence, envFile, "The env file", "Keep API keys in another folder.");
+    ensureOutside(evidence, options.envFile, "The env file", "Keep API keys in another folder.");
   }
-  const { Model } = await import("./models/model.ts");
-  return new Model({ ...options, driver });
+  const model = new (await import("./models/model.ts")).Model(options);
+  const { agent, finish } = await engage(options, "model", model);
+  options.signal?.addEventListener("abort", () => model.stop());
+  const run = await finish(() => agent.investigate());
+  return { ...run, notice: model.notice, commentary: model.commentary };
 }
 
 /** Opens a run and starts its agent. */

@@ -10,6 +10,7 @@ import type { Context } from "./context.ts";
 import { failureRow, type Inventory } from "./inventory.ts";
 import { allKinds } from "./kinds.ts";
 import { place } from "./placement.ts";
+import { Scope } from "./scope.ts";
 import { type EvidenceFile, gapRow, HEAD_SIZE, type Member, type Source } from "./source.ts";
 
 const FILES_BETWEEN_PAUSES = 1024;
@@ -23,6 +24,10 @@ export async function discover(context: Context): Promise<void> {
   await examineAll(filesOnDisk(job, (row) => inventory.cover(row)), undefined, context);
   place([...inventory.sources.values()]);
   inventory.group();
+  // The examiner's own rules and lists apply to files of any kind.
+  if (inventory.hosts.size === 0 && job.inputs.yara.length + job.inputs.iocs.length > 0) {
+    inventory.hosts.set(".", new Scope(".", null, []));
+  }
   noteAbsentStreams(inventory);
 }
 

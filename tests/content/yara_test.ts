@@ -166,3 +166,13 @@ Deno.test("entropy tells a random part from a blank one", async () => {
   const { observations: [row] } = await callTool(path, "file_entropy", { source: "a.bin" });
   assert.deepEqual([row.highest, row.lowest, row.entropy], [8, 0, 4.982]);
 });
+
+Deno.test("a folder with no artifact in it is scanned all the same", async () => {
+  using temp = tempFolder();
+  put(temp, "evidence/a.txt", MARKER);
+  const run = await examineContent(temp.join("evidence"), { yara: [put(temp, "a.yar", RULE)] });
+  assert.deepEqual([run.findings.map(({ subject }) => subject.path), run.complete], [
+    ["a.txt"],
+    true,
+  ]);
+});
