@@ -35,7 +35,7 @@ Deno.test("the guard imports nothing of ours, and the verifier no parser, tool o
       .filter((to) => layerOf(to) >= 0 && !to.startsWith(`${folder}/`));
   assert.deepEqual(reached("guard"), []);
   assert.deepEqual(
-    reached("custody").filter((to) => !/^(crypto|guard)\/|^formats\/time/.test(to)),
+    reached("custody").filter((to) => !/^(crypto|guard)\/|^formats\/(time|bytes)\.ts/.test(to)),
     [],
   );
 });
