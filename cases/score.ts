@@ -1,26 +1,15 @@
 // `deno task score [NAME...]`: precision, recall and F1 on the model-labelled scenarios.
-import type { Finding } from "../src/guard/finding.ts";
+import { type Drafted, examine, type Examined } from "../tests/support/agent.ts";
 import { which } from "../tests/support/needs.ts";
 import { tempFolder } from "../tests/support/temp.ts";
 import { allScenarios, isAbout, type Label, type Scenario, stageIn } from "./scenarios/scenario.ts";
-
-interface Examined {
-  findings: Finding[];
-  leads: Finding[];
-  entries: Record<string, unknown>[];
-}
-
-// Test support carries no types, so it is loaded by a path that the compiler does not follow.
-const { examine }: { examine(evidence: string, options: object): Promise<Examined> } = await import(
-  import.meta.resolve("../tests/support/agent.ts")
-);
 
 const VERDICTS = ["confirmed", "provisional", "anomaly"] as const;
 
 /** A label and the lead that reported it. Without a lead it is a miss; without a label, a false one. */
 export interface Pair {
   label?: Label;
-  lead?: Finding;
+  lead?: Drafted;
 }
 
 export interface Figures {
@@ -41,12 +30,12 @@ export async function play(
   using temp = tempFolder();
   const { stage, inputs } = stageIn(temp.path, seed);
   const labels = await scenario[side](stage) ?? [];
-  const binaries = Object.fromEntries((scenario.needs ?? []).map((name) => [name, which(name)]));
+  const binaries = Object.fromEntries((scenario.needs ?? []).map((name) => [name, which(name)!]));
   return { labels, ...await examine(stage.folder, { inputs, binaries }) };
 }
 
 /** Each lead answers one label at most, so a second report of the same thing is a false one. */
-export function pair(labels: Label[], leads: Finding[]): Pair[] {
+export function pair(labels: Label[], leads: Drafted[]): Pair[] {
   const left = new Set(leads);
   const pairs = labels.map((label) => {
     const about = [...left].filter((lead) => isAbout(lead, label));
@@ -59,7 +48,7 @@ export function pair(labels: Label[], leads: Finding[]): Pair[] {
 
 /** A lead is right only at its label's verdict: at another it is both wrong and missed. */
 export function figures(pairs: Pair[], verdict?: Label["verdict"]): Figures {
-  const counts = (side?: Label | Finding): boolean =>
+  const counts = (side?: Label | Drafted): boolean =>
     side !== undefined && (verdict ?? side.verdict) === side.verdict;
   const right = pairs.filter((one) => counts(one.label) && agrees(one)).length;
   const wrong = pairs.filter(({ lead }) => counts(lead)).length - right;

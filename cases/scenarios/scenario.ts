@@ -1,7 +1,7 @@
 // Every file in this folder that exports `scenarios` is scored by `deno task score`.
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Finding, Verdict } from "../../src/guard/finding.ts";
+import type { Draft, Verdict } from "../../src/guard/finding.ts";
 import type { Inputs } from "../../src/tools/job.ts";
 
 /** Something that truly happened in a scenario, whether or not any rule finds it. Model-labelled. */
@@ -53,7 +53,10 @@ export function stageIn(root: string, seed: number): { stage: Stage; inputs: Par
 }
 
 /** Whether a finding is about what a label is about, at whatever verdict. */
-export function isAbout(finding: Finding, { kind, subject }: Omit<Label, "verdict">): boolean {
+export function isAbout(
+  finding: Draft["finding"],
+  { kind, subject }: Omit<Label, "verdict">,
+): boolean {
   return finding.kind === kind && Object.entries(subject).every(([field, wanted]) => {
     const found = String(finding.subject[field]);
     return wanted instanceof RegExp

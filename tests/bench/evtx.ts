@@ -1,7 +1,7 @@
 // 1 GB of event log, made of the corpus's real chunks or, without the corpus, of generated ones.
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
+import { dump as toYaml } from "js-yaml";
 import * as events from "../../cases/evtx/events.ts";
 import { fileHeader, writeLog } from "../../cases/evtx/writer.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
@@ -117,6 +117,6 @@ function writeRules(folder: string, count: number): void {
       falsepositives: ["Unknown"],
       level: "medium",
     };
-    writeFileSync(join(folder, `${i}.yml`), stringify(rule));
+    writeFileSync(join(folder, `${i}.yml`), toYaml(rule));
   }
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { fit } from "../../src/agent/reply.ts";
 import { DEMO_CASE } from "../../src/clerk/paths.ts";
 import { probative } from "../support/cli.ts";
@@ -136,7 +136,7 @@ Deno.test("mcp-config prints a configuration that works, and writes the roles", 
   await (await connect(args, command)).client.close();
   const [run] = readdirSync(temp.join("logs"));
   assert.equal(readRun(temp.join("logs", run)).findings[0].verdict, "confirmed");
-  const agent = parse(
+  const agent = load(
     Deno.readTextFileSync(temp.join("agents", "probative-disk.md")).split("---")[1],
   );
   assert.ok(agent.tools.split(", ").includes("mcp__probative__inspect_mft"));

@@ -23,6 +23,8 @@ Deno.test("keywords, null, numbers and addresses match as the specification says
     [{ "A|exists": true }, [0, 1]],
     [{ "A|neq": "" }, [0, 2, 3]],
     [{ Status: 23 }, [1]],
+    [{ Status: "0x0017" }, [1]],
+    [{ Threat_Name: "x" }, [0]],
     [{ A: 0 }, []],
     [{ ThreatName: "X" }, [0]],
     [{ "Address|cidr": "10.0.0.0/8" }, [2]],
@@ -77,6 +79,26 @@ Deno.test("a rule that is not supported is named with the reason, and others sti
   }
   for (const text of ["", "a: [", "just text", "a: 1\na: 2", "- 1"]) {
     assert.equal((await loadRules([{ name: "a.yml", text }])).unsupported.length, 1, text);
+  }
+});
+
+Deno.test("what YAML could take for a number or a date is matched as it is written", async () => {
+  for (const value of ["0123", "1.10", "1e5", "0x1410", "2024-03-01", "12345678901234567890"]) {
+    const text =
+      `title: t\nlogsource: {product: windows}\ndetection:\n  base: &base {A|endswith: ${value}}\n  merged: {<<: *base}\n  condition: merged`;
+    const { detections: [{ expression }] } = await loadRules([{ name: "a.yml", text }]);
+    assert.deepEqual(expression.needles, [value]);
+  }
+});
+
+Deno.test("aliases that stand for billions of values, or for themselves, are refused", async () => {
+  const levels = Array.from(
+    { length: 12 },
+    (_, i) => `a${i + 1}: &a${i + 1} [${Array(9).fill(`*a${i}`)}]`,
+  );
+  for (const text of [`a0: &a0 x\n${levels.join("\n")}\ntitle: *a12`, "title: &a [*a]"]) {
+    const { unsupported } = await loadRules([{ name: "a.yml", text }]);
+    assert.match(unsupported[0].reason, /more than \d+ values|nested too deeply/);
   }
 });
 

@@ -43,6 +43,16 @@ function commandIn(name: string): Map<string, Derive> {
 const decimal = (hex?: string): string | undefined => hex && String(Number(hex));
 const PROCESS = commandIn("CommandLine");
 
+/** The classic PowerShell log keeps its values as lines of one text. */
+const CLASSIC = new Map<string, Derive>([
+  ...commandIn("Data"),
+  ...["HostName", "HostVersion", "HostApplication", "EngineVersion", "ProviderName", "CommandLine"]
+    .map((name): [string, Derive] => {
+      const line = new RegExp(`^\\t?${name}=(.*)`, "m");
+      return [name, (_, field) => line.exec(field("Data") ?? "")?.[1]];
+    }),
+]);
+
 /** Event 4688, under the names that Sysmon gives the same facts. */
 const AUDITED_PROCESS = new Map<string, Derive>([
   ...PROCESS,
@@ -121,9 +131,9 @@ const CATEGORIES = new Map<string, Route[]>(Object.entries({
     ids: [4104],
     fields: commandIn("ScriptBlockText"),
   })),
-  ps_classic_start: [{ channel: CLASSIC_POWERSHELL, ids: [400], fields: commandIn("Data") }],
-  ps_classic_provider_start: [{ channel: CLASSIC_POWERSHELL, ids: [600] }],
-  ps_classic_script: [{ channel: CLASSIC_POWERSHELL, ids: [800] }],
+  ps_classic_start: [{ channel: CLASSIC_POWERSHELL, ids: [400], fields: CLASSIC }],
+  ps_classic_provider_start: [{ channel: CLASSIC_POWERSHELL, ids: [600], fields: CLASSIC }],
+  ps_classic_script: [{ channel: CLASSIC_POWERSHELL, ids: [800], fields: CLASSIC }],
 }));
 
 const windows = (...names: string[]): string[] => names.map((name) => `microsoft-windows-${name}`);

@@ -112,8 +112,8 @@ class EventFields implements Fields {
     if (derive) return (event) => derive(event, (other) => this.text(other));
     if (name === "Channel") return (event) => event.field(name) ?? event.type.channel;
     const system = name === "ComputerName" ? "Computer" : name;
-    // Sigma writes Defender's "Threat Name" as ThreatName.
-    const spaced = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+    // Sigma writes Defender's "Threat Name" as ThreatName or Threat_Name.
+    const spaced = name.replace(/(?<=[a-z])_?(?=[A-Z])/g, " ");
     return (event) => event.field(name) ?? event.system(system) ?? event.field(spaced);
   }
 }

@@ -41,6 +41,9 @@ const PLACEMENTS: Record<string, (value: string, other: string) => boolean> = {
   endswith: (value, other) => value.endsWith(other),
 };
 
+/** A number that is exact as a double. Longer ones are masks, and are compared as text. */
+const HEX = /^0x[\da-f]{1,13}$/i;
+
 const REGEX_FLAGS = new Map(
   Object.entries({ i: "i", ignorecase: "i", m: "m", multiline: "m", s: "s", dotall: "s" }),
 );
@@ -52,7 +55,8 @@ export function compileItem(key: string, values: Value[], libraries: Libraries):
   const cased = given.includes("cased");
   const all = given.includes("all");
   const isText = (value: Value): boolean =>
-    typeof value === "string" || (value !== null && modifiers.length > 0);
+    value !== null &&
+    (modifiers.length > 0 || (typeof value === "string" && !(field && HEX.test(value))));
   const isSpecial = ["re", "cidr", "exists", "fieldref"].includes(modifiers[0]) ||
     Object.hasOwn(COMPARISONS, modifiers[0]);
   const texts = isSpecial ? [] : values.filter(isText).map((value) =>

@@ -1,7 +1,7 @@
 // https://github.com/SigmaHQ/sigma-specification/tree/main/specification
-import { parseAllDocuments } from "yaml";
 import { z } from "zod";
 import { parseCondition } from "./condition.ts";
+import { documentsIn } from "./documents.ts";
 import { ALL_VALUES, type Expression, join, testsIn, UnsupportedRule } from "./expression.ts";
 import { type Route, routesOf } from "./log_sources.ts";
 import { compileItem, type Libraries, librariesFor, type Value } from "./modifiers.ts";
@@ -116,21 +116,6 @@ export async function loadRules(files: RuleFile[]): Promise<RuleSet> {
     });
   }
   return set;
-}
-
-function documentsIn(text: string): Record<string, unknown>[] {
-  try {
-    const documents = parseAllDocuments(text, { merge: true, logLevel: "silent" })
-      .map((document) => {
-        if (document.errors.length > 0) throw document.errors[0];
-        return document.toJS();
-      }).filter((document) => document !== null);
-    if (documents.length === 0) throw new Error("it is empty");
-    return documents;
-  } catch (error) {
-    const [reason] = (error as Error).message.split(/:?\n/, 1);
-    throw new UnsupportedRule(`it is not a rule in YAML: ${reason}`);
-  }
 }
 
 function validated(raw: Record<string, unknown>): Document {

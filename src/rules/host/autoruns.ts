@@ -1,7 +1,13 @@
 // What an autorun really starts, and whether installed software would start it that way.
 import { baseName } from "../../formats/text.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
-import { isDropped, isInTemp, isOnSystemVolume, isProtected } from "../../tools/host/places.ts";
+import {
+  isCodeHost,
+  isDropped,
+  isInTemp,
+  isOnSystemVolume,
+  isProtected,
+} from "../../tools/host/places.ts";
 import type { Observed } from "../../tools/observation.ts";
 import type { detailedAutorun } from "../../tools/windows/observations.ts";
 import { disguiseIn } from "./masquerading.ts";
@@ -16,7 +22,6 @@ export interface Oddity {
   isCommon: boolean;
 }
 
-const HOSTS = /^(cmd|powershell|pwsh|[wc]script|mshta|rundll32|regsvr32|conhost)(\.exe)?$/;
 const CARGO =
   /(?:\b[a-z]:|%\w+%)\\(?:(?!\s[a-z]:\\)[^"'<>|&,;])*?\.(exe|com|scr|dll|bat|cmd|ps1|vb[se]|jse?|wsf|hta|sct)\b/gi;
 const CLEANS_UP = /\/c\s+"?(del|erase|rmdir|rd|move|ren)\s[^&|]*$/i;
@@ -33,7 +38,7 @@ function programOf(autorun: Autorun): string {
 }
 
 function isHosted(autorun: Autorun): boolean {
-  return HOSTS.test(baseName(programOf(autorun)));
+  return isCodeHost(programOf(autorun));
 }
 
 /** The program or, where that only runs what it is given, the script or library. */

@@ -1,8 +1,8 @@
 // Ties traffic in a capture to the process that memory or an event log says was behind it.
 import { canonicalAddress } from "../../formats/indicators/addresses.ts";
-import { baseName } from "../../formats/text.ts";
 import { secondsBetween } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
+import { isCodeHost, isDropped } from "../../tools/host/places.ts";
 import { connection } from "../../tools/host_observations.ts";
 import { listConnections } from "../../tools/host_tools.ts";
 import { flow } from "../../tools/network/observations.ts";
@@ -25,13 +25,6 @@ export interface TrafficLead extends Lead {
 /** A port is soon used again, and two clocks seldom agree to the second. */
 const SAME_SOCKET_SECONDS = 600;
 const MAX_CITED = 5;
-
-/** Where a user can write and where no installer leaves a program. */
-const SCRATCH_FOLDER =
-  /\\(te?mp|users\\public|\$recycle\.bin|perflogs|dev\\shm)\\|\\(programdata|appdata\\(local|roaming))\\[^\\]+$/;
-/** Programs of Windows that run whatever code they are handed. */
-const CODE_HOST =
-  /^(powershell|pwsh|[cw]script|mshta|rundll32|regsvr32|msbuild|installutil)(\.exe)?$/;
 
 export const owningProcess: CheckSpec<TrafficLead> = {
   id: "process",
@@ -136,7 +129,7 @@ function isSameSocket(captured: Connection, recorded: Connection): boolean {
 
 function isUnlikely(path: string): boolean {
   const comparable = comparablePath(path);
-  return SCRATCH_FOLDER.test(comparable) || CODE_HOST.test(baseName(comparable));
+  return isDropped(comparable) || isCodeHost(comparable);
 }
 
 function onePerProcess(owners: Connection[]): Connection[] {

@@ -3,6 +3,7 @@ import type { EventType } from "../../formats/evtx/event.ts";
 import { type Plan, plannerOf } from "../../formats/sigma/matcher.ts";
 import { loadRules, type RuleFile, type RuleSet } from "../../formats/sigma/rules.ts";
 import { encodingOf } from "../../formats/table/head.ts";
+import { entriesAt } from "../inputs.ts";
 import type { Job } from "../job.ts";
 
 const BUNDLED = join(import.meta.dirname!, "../../rules/events/sigma");
@@ -29,27 +30,20 @@ export function sigmaOf(job: Job): Promise<Sigma> {
 async function rulesIn(paths: string[]): Promise<RuleSet> {
   const files: RuleFile[] = [];
   const unread: RuleSet["unsupported"] = [];
-  const visit = (path: string, name: string): void => {
-    const { isDirectory, isSymlink, size } = Deno.lstatSync(path);
-    if (isSymlink) unread.push({ file: name, reason: "it is a link: give its target to --sigma" });
-    else if (isDirectory) {
-      for (const entry of [...Deno.readDirSync(path)].sort((a, b) => a.name < b.name ? -1 : 1)) {
-        const isWanted = !entry.isFile || /\.ya?ml$/i.test(entry.name);
-        if (isWanted && entry.name[0] !== ".") {
-          visit(join(path, entry.name), `${name}/${entry.name}`);
-        }
-      }
-    } else if (size > MAX_FILE) unread.push({ file: name, reason: "it is larger than 4 MiB" });
-    else {
-      const bytes = Deno.readFileSync(path);
-      files.push({ name, text: new TextDecoder(encodingOf(bytes)).decode(bytes) });
-    }
-  };
-  for (const path of paths) {
+  for (const given of paths) {
     const before = files.length;
-    visit(Deno.realPathSync(path), basename(path));
+    for (const { name, path, isFile } of entriesAt(given)) {
+      const skip = (reason: string): number => unread.push({ file: name, reason });
+      if (!isFile) skip("it is a link or a device: give its target to --sigma");
+      else if (path !== given && !/\.ya?ml$/i.test(name)) continue;
+      else if (Deno.statSync(path).size > MAX_FILE) skip("it is larger than 4 MiB");
+      else {
+        const bytes = Deno.readFileSync(path);
+        files.push({ name, text: new TextDecoder(encodingOf(bytes)).decode(bytes) });
+      }
+    }
     if (files.length === before) {
-      unread.push({ file: basename(path), reason: "it has no .yml file to read" });
+      unread.push({ file: basename(given), reason: "it has no .yml file to read" });
     }
   }
   const rules = await loadRules(files);

@@ -9,6 +9,7 @@ const UNPACKED = new RegExp(String.raw`^${TEMP}.*\\`);
 const DROP_FOLDERS = new RegExp(`^(${
   [
     String.raw`\\(users\\default|perflogs|\$recycle\.bin|recycler)\\`,
+    String.raw`\\(var\\tmp|dev\\shm)\\`,
     // Software does put shortcuts on the public desktop, and samples among the public documents.
     String.raw`\\users\\public\\(?!desktop\\|documents\\.*\\)`,
     String.raw`\\windows\\(tasks|tracing|debug|fonts|help|system32\\spool\\drivers\\color)\\`,
@@ -38,9 +39,16 @@ const DOUBLE_EXTENSION =
 /** Tools that are renamed to get past rules that go by name. */
 const RENAMED =
   /^(powershell|cmd|certutil|rundll32|mshta|[wc]script|psexec|procdump|rclone|adfind|mimikatz)(\.|$)/;
+const CODE_HOST =
+  /^(cmd|powershell|pwsh|[wc]script|mshta|rundll32|regsvr32|conhost|msbuild|installutil)(\.exe)?$/;
 
 export function isProgram(path: string): boolean {
   return /^\\.*\.(exe|com|scr|pif)$/.test(path);
+}
+
+/** A program of Windows that runs whatever code it is handed. */
+export function isCodeHost(path: string): boolean {
+  return CODE_HOST.test(baseName(path));
 }
 
 /** Named as installers and uninstallers are. Anything can take such a name. */
