@@ -12,7 +12,7 @@ import { loadChanges, loadLogged } from "../journals/streams.ts";
 import { loadFiles } from "../ntfs/files.ts";
 import type { Observation, Rows } from "../observation.ts";
 import { Scope } from "../scope.ts";
-import type { Source } from "../source.ts";
+import { isVolumeStream, type Source } from "../source.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import { bodyLines, writeBody } from "./bodyfile.ts";
 import { changeLines, writeChanges, writeFiles } from "./file_system.ts";
@@ -58,7 +58,10 @@ export const writeTimeline: Tool<TimelineRequest> = defineTool({
     });
     const work = { ...request, out: new Writer(scratch), context };
     if (first && format !== "bodyfile") work.out.text(LAYOUTS[format].header);
-    for (const source of inventory.sources.values()) {
+    const sources = [...inventory.sources.values()];
+    // The journals are parsed while `$MFT` waits for its hash.
+    await Promise.all(sources.filter(({ kind }) => isVolumeStream(kind)).map(context.load));
+    for (const source of sources) {
       const value = await context.load(source);
       if (value !== undefined) await writeSource(work, source, value);
     }

@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 
 const CHUNK = 1024 * 1024;
+const ZERO = 0x30;
 const SECONDS_A_DAY = 86400;
 const DAYS_TO_YEAR_10000 = 3_067_671;
 
@@ -65,7 +66,11 @@ export class Writer {
     if (!(value >= 0 && value < 2 ** 31)) return void this.plain(String(value));
     let count = 1;
     for (let bound = 10; bound <= value; bound *= 10) count++;
-    digits(this.#room(count), this.used, count, value | 0);
+    const buffer = this.#room(count);
+    for (let at = this.used + count - 1, rest = value | 0; at >= this.used; at--) {
+      buffer[at] = ZERO + rest % 10;
+      rest = rest / 10 | 0;
+    }
     this.used += count;
   }
 
@@ -82,13 +87,18 @@ export class Writer {
     const day = Math.floor(seconds / SECONDS_A_DAY) | 0;
     const clock = seconds - day * SECONDS_A_DAY | 0;
     const date = this.#dates[day] ||= dateOf(day);
-    digits(buffer, at, 4, date / 10000 | 0);
-    digits(buffer, at + 5, 2, date / 100 | 0);
-    digits(buffer, at + 8, 2, date);
-    digits(buffer, at + 11, 2, clock / 3600 | 0);
-    digits(buffer, at + 14, 2, (clock / 60 | 0) % 60);
-    digits(buffer, at + 17, 2, clock % 60);
-    digits(buffer, at + 20, 7, high * 4_967_296 + low - (seconds - high * 429) * 1e7 | 0);
+    const ticks = high * 4_967_296 + low - (seconds - high * 429) * 1e7 | 0;
+    pair(buffer, at, date / 1_000_000 | 0);
+    pair(buffer, at + 2, (date / 10_000 | 0) % 100);
+    pair(buffer, at + 5, (date / 100 | 0) % 100);
+    pair(buffer, at + 8, date % 100);
+    pair(buffer, at + 11, clock / 3600 | 0);
+    pair(buffer, at + 14, (clock / 60 | 0) % 60);
+    pair(buffer, at + 17, clock % 60);
+    buffer[at + 20] = ZERO + (ticks / 1_000_000 | 0);
+    pair(buffer, at + 21, (ticks / 10_000 | 0) % 100);
+    pair(buffer, at + 23, (ticks / 100 | 0) % 100);
+    pair(buffer, at + 25, ticks % 100);
   }
 
   async flush(): Promise<void> {
@@ -116,13 +126,9 @@ export class Writer {
   }
 }
 
-/** Writes the last `count` digits of a number. */
-function digits(buffer: Uint8Array, at: number, count: number, value: number): void {
-  for (let i = count - 1; i >= 0; i--) {
-    const rest = value / 10 | 0;
-    buffer[at + i] = 0x30 + value - rest * 10;
-    value = rest;
-  }
+function pair(buffer: Uint8Array, at: number, value: number): void {
+  buffer[at] = ZERO + (value / 10 | 0);
+  buffer[at + 1] = ZERO + value % 10;
 }
 
 /** A day since 1601 as a number: 20201213. */
