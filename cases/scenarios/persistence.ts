@@ -88,7 +88,8 @@ export const scenarios: Scenario[] = [
     name: "persistence by task",
     write(pc) {
       asTask(pc, "\\Microsoft\\Windows\\Refresh", "\\Users\\Public\\refresh.ps1");
-      return [label("confirmed", "persistence", "\\Users\\Public\\refresh.ps1")];
+      // Only the script's content would tell it from one that an administrator left there.
+      return [label("provisional", "persistence", "\\Users\\Public\\refresh.ps1")];
     },
     twin: (pc) => asTask(pc, "\\Contoso\\Inventory", "\\Program Files\\Contoso\\inventory.ps1"),
   }),

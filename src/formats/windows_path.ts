@@ -55,7 +55,8 @@ const FOLDERS = new Map<string, string>(Object.entries({
 
 const NAMESPACE = /^\\(\?\?|\\[?.])\\(globalroot\\)?/;
 const SHARE = /^\\?(unc|device\\(mup|lanmanredirector))(\\;[^\\]*)*\\/;
-const VOLUME = /^(\\?([a-z]:|volume\{[^}]*\}|device\\harddiskvolume[^\\]*)|sysvol|\.)(?=\\|$)/;
+const VOLUME =
+  /^(\\?([a-z]:|volume\{[^}]*\}|device\\(harddiskvolume|vhdharddisk)[^\\]*)|sysvol|\.)(?=\\|$)/;
 const PROGRAM = /^.*?\.(exe|com|bat|cmd|scr|pif|sys|dll|cpl|msc|ps1|vb[se]|jse?|hta)(?=[\s,"/]|$)/i;
 
 /**

@@ -6,6 +6,7 @@ import { writeLog } from "../../cases/evtx/writer.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
 import { EvidenceError, fromBytes } from "../../src/evidence/byte_source.ts";
 import { readLoneChunk } from "../../src/formats/evtx/chunk.ts";
+import { evtxecmdEvent } from "../../src/formats/evtx/evtxecmd.ts";
 import { readLog } from "../../src/formats/evtx/log.ts";
 import { testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -123,4 +124,11 @@ Deno.test("changed bytes among the records always show as damage, and never cras
     }),
     { seed: 5, numRuns: 1000 },
   );
+});
+
+Deno.test("EvtxECmd's values lose the XML escapes that it leaves in them", () => {
+  const Data = [{ "@Name": "CommandLine", "#text": "a 2&gt;&amp;1 &amp;lt;" }];
+  const payload = JSON.stringify({ EventData: { Data } });
+  const row = { id: 4688, time: null, channel: "", provider: "", computer: "", payload };
+  assert.equal(evtxecmdEvent(row).field("CommandLine"), "a 2>&1 &lt;");
 });

@@ -25,6 +25,10 @@ Deno.test("an autorun is judged by what it really starts, and by how often hones
       Spotter: `C:${HOME}\\AppData\\Roaming\\Spotter\\Spotter.exe --autostart`,
       Tidy: `cmd.exe /c del "C:${STRAY}"`,
       Backup: "C:\\Temp\\backup.bat",
+      Remote: "rundll32 \\\\192.0.2.7@80\\a\\b.dll,Start",
+      Drives: "powershell -File C:\\ProgramData\\drives.ps1",
+      Resume: "C:\\Windows\\Temp\\AgentInstaller.exe",
+      Contoso: "C:\\Users\\Public\\Contoso\\tray.exe",
     }, pc.now));
     pc.system.push(service("Off", `C:${STRAY}`, pc.now, 4));
     pc.run(POWERSHELL, { args: "-File C:\\other.ps1" });
@@ -34,6 +38,10 @@ Deno.test("an autorun is judged by what it really starts, and by how often hones
     Encoded: "provisional",
     Unnamed: "anomaly",
     Backup: "anomaly",
+    Remote: "provisional",
+    Drives: "anomaly",
+    Resume: "anomaly",
+    Contoso: "anomaly",
     Off: "anomaly",
   });
   const library = findings.find(({ subject }) => subject.name === "Library");
@@ -77,7 +85,7 @@ Deno.test("disguises are told from Windows' own programs and their near namesake
     "/windows /system32/winsat.exe|/windows/system32/wmiprvse.exe|/a/scan.pdf   .exe";
   const honest =
     "/windows/explorer.exe|/windows/system32/wbem/wmiprvse.exe|/windows/system32/lsaiso.exe|" +
-    "/windows.old/windows/system32/lsass.exe|/a/service.exe|/a/iexplore.exe|svchost.exe|/a/svchost.exe.mui";
+    "/windows.old/windows/system32/lsass.exe|/a/service.exe|/a/iexplore.exe|/a/sass.exe|/windows.0/system32/lsass.exe|svchost.exe|/a/svchost.exe.mui";
   assert.deepEqual(paths(disguised).filter((path) => !disguiseOf(path)), []);
   assert.deepEqual(paths(honest).filter((path) => disguiseOf(path)), []);
   assert.match(

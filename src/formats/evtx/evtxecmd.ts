@@ -1,6 +1,7 @@
 import { EvidenceError } from "../../evidence/byte_source.ts";
 import { type Cells, defineLayout } from "../table/layout.ts";
 import { type LogEvent, plainEvent } from "./event.ts";
+import { ENTITIES } from "./template.ts";
 
 /** EvtxECmd's CSV and JSON. Its mapped columns are ignored, since `Payload` holds every value. */
 export const EVTXECMD = defineLayout({
@@ -40,11 +41,12 @@ export function evtxecmdEvent(row: Cells<typeof EVTXECMD>): LogEvent {
   return plainEvent(type, row.time, system, valuesOf(row.payload), row.hidden ?? false);
 }
 
-/** Flattens the payload, which is XML turned into JSON, to the names that a log's values have. */
+/** Flattens the payload, which is XML turned into JSON and still escaped, to a log's own values. */
 function valuesOf(payload: string): Record<string, string> {
   const values = new Map<string, string>();
   const add = (name: string, value: unknown): void => {
-    const text = String(value ?? "").replace(/^0x[\dA-F]+$/, (hex) => hex.toLowerCase());
+    const text = String(value ?? "").replace(/^0x[\dA-F]+$/, (hex) => hex.toLowerCase())
+      .replace(/&(lt|gt|amp);/g, (_, entity) => ENTITIES.get(entity)!);
     values.set(name, values.has(name) ? `${values.get(name)}\n${text}` : text);
   };
   const walk = (tag: string, node: unknown): void => {

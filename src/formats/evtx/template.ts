@@ -26,7 +26,9 @@ const END_ELEMENT = 0x04;
 const ATTRIBUTE = 0x06;
 const MORE = 0x40;
 const MAX_DEPTH = 64;
-const ENTITIES = new Map(Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }));
+export const ENTITIES: Map<string, string> = new Map(
+  Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }),
+);
 
 /**
  * Compiles the XML between `start` and `end` of a chunk. With `doubt`, every name must match its

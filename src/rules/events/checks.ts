@@ -4,12 +4,13 @@ import { formatTime, fromUnixMilliseconds } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { logEvent } from "../../tools/events/observed.ts";
 import { listEvents } from "../../tools/events/tools.ts";
-import { connection, execution, logon } from "../../tools/host_observations.ts";
-import { listConnections, listExecutions, listLogons } from "../../tools/host_tools.ts";
+import { execution } from "../../tools/host_observations.ts";
+import { listExecutions } from "../../tools/host_tools.ts";
+import type { Observed } from "../../tools/observation.ts";
+import type { Facts } from "../facts.ts";
 import { type CheckSpec, holds, refuted, untestable } from "../rule.ts";
-import { agentBehind, INSTALLED } from "./agents.ts";
+import { agentBehind, isPrompt, isShell, mayAdminister, SHELL_NAMES } from "./agents.ts";
 import {
-  addressIn,
   areNear,
   commandOf,
   isAct,
@@ -20,24 +21,26 @@ import {
 } from "./leads.ts";
 
 export type MatchCheck = CheckSpec<MatchLead>;
+type Run = Observed<typeof execution>;
 
 /** Prefetch is stamped up to ten seconds after a program starts. */
 const SAME_START = 15;
-const DAY = 86_400;
-const SHELLS = /\\(cmd|powershell|pwsh|wscript|cscript)\.exe$/;
-const SCHEDULERS = /\\windows\\system32\\(svchost|taskeng|services|msiexec|gpscript)\.exe$/;
-const EXPOSED =
-  /\\(winword|excel|powerpnt|outlook|onenote|acrord32|acrobat|chrome|msedge|firefox)\.exe$/;
+export const HOUR = 3600;
+const SAVES_SOFTWARE = /\s(save|export)\s+"?(hklm|hkey_local_machine)\\software\\?"?\s/i;
 
 /** The times from `before` seconds before a match to `after` seconds after it. */
-function around({ time }: Match, before: number, after: number): { from: string; to: string } {
+export function around(
+  { time }: Match,
+  before: number,
+  after: number,
+): { from: string; to: string } {
   const at = (seconds: number): string =>
     formatTime(fromUnixMilliseconds((secondsOf(time) + seconds) * 1000));
   return { from: at(-before), to: at(after) };
 }
 
 /** The leads whose times can be asked about: a clock can be zero, or thousands of years out. */
-function dated(leads: Pick<MatchLead, "first">[]): Match[] {
+export function dated(leads: Pick<MatchLead, "first">[]): Match[] {
   return leads.map(({ first }) => first).filter(({ time }) => /^(19|2\d)\d\d-/.test(time ?? ""));
 }
 
@@ -57,24 +60,77 @@ export function startedByAgent(routine?: "backup"): MatchCheck {
     id: "agent",
     role: "explain",
     question: "Did a management or backup agent start it in the course of its work?",
-    settle({ first }) {
-      const { ParentImage: shown, User: user } = first.fields;
-      if (!shown) return untestable("The event does not say what started it.", first);
+    ask: (leads, { host }) =>
+      dated(leads).filter((match) => isAct(match) && isShell(match.fields.ParentImage))
+        .map((match) =>
+          listExecutions.call({ host, names: SHELL_NAMES, ...around(match, HOUR, 0) })
+        ),
+    settle({ first }, facts) {
+      const { ParentImage: parent, User: user } = first.fields;
+      if (!parent) return untestable("The event does not say what started it.", first);
       const agent = agentBehind(first);
       if (agent && (!isAct(first) || agent === routine)) {
-        return holds(`The ${agent} agent ${shown} started it.`, first);
+        return holds(`The ${agent} agent ${parent} started it.`, first);
       }
-      const parent = comparablePath(shown);
-      const isUnattended = !user || /\\system$|\$$/i.test(user);
-      const mayBeAgent = (INSTALLED.test(parent) && !EXPOSED.test(parent)) ||
-        SCHEDULERS.test(parent) || (SHELLS.test(parent) && isUnattended) ||
-        parent.lastIndexOf("\\") <= 0;
-      return mayBeAgent
-        ? untestable(`${shown} started it, and may have been acting for an administrator.`, first)
-        : refuted(`${shown} started it, which is no agent and no scheduler.`, first);
+      if (mayAdminister(parent, user)) {
+        return untestable(
+          `${parent} started it, and may have been acting for an administrator.`,
+          first,
+        );
+      }
+      const shell = outermostShell(first, facts);
+      return shell?.parent && mayAdminister(shell.parent, user)
+        ? untestable(
+          `${shell.parent} started its shell, and may have been acting for an administrator.`,
+          first,
+          shell,
+        )
+        : refuted(`${parent} started it, which is no agent and no scheduler.`, first);
     },
   };
 }
+
+/** Agents and schedulers give their commands through a shell, or through several. */
+function outermostShell(match: Match, facts: Facts): Run | undefined {
+  const { ParentImage, ParentProcessId, ProcessId } = match.fields;
+  let child: Pick<Run, "time" | "parent" | "parent_pid"> = {
+    time: match.time,
+    parent: ParentImage,
+    parent_pid: Number(ParentProcessId ?? ProcessId),
+  };
+  const chain: Run[] = [];
+  while (isShell(child.parent)) {
+    const { time, parent, parent_pid } = child;
+    const shell = facts.where(execution, byPid, String(parent_pid)).findLast((run) =>
+      run.time! <= time! && areNear(run, match, HOUR) && !chain.includes(run) &&
+      isSameProgram(comparablePath(run.path), comparablePath(parent!))
+    );
+    if (!shell) break;
+    chain.push(child = shell);
+  }
+  return chain.at(-1);
+}
+
+const byPid = ({ pid }: Run): string => String(pid);
+
+export const notABackup: MatchCheck = {
+  id: "not-a-backup",
+  role: "premise",
+  question: "Was the hive copied other than in a backup of the whole registry?",
+  applies: ({ first }) => first.rule === "hive-save",
+  ask: (leads, { host }) =>
+    dated(leads).map((match) =>
+      listExecutions.call({ host, names: ["reg.exe"], ...around(match, 120, 120) })
+    ),
+  settle({ first }, facts) {
+    const rest = facts.of(execution).find((run) =>
+      areNear(run, first, 120) && SAVES_SOFTWARE.test(run.command_line ?? "")
+    );
+    return rest
+      ? untestable("The SOFTWARE hive, which holds no password hashes, was copied with it.", rest)
+      : holds("No copy of the SOFTWARE hive is recorded with it.", first);
+  },
+};
 
 export const typedByHand: MatchCheck = {
   id: "freeing-space",
@@ -85,9 +141,9 @@ export const typedByHand: MatchCheck = {
       match.path && programIn(match) !== programIn(first) && areNear(match, first, 60)
     );
     if (other) return refuted(`${other.path} also took away a means of recovery.`, first, other);
-    const parent = comparablePath(first.fields.ParentImage ?? "");
-    return parent && !SHELLS.test(parent) && !parent.endsWith("\\explorer.exe")
-      ? refuted(`It came from ${first.fields.ParentImage}, not from a prompt.`, first)
+    const parent = first.fields.ParentImage;
+    return parent && !isPrompt(parent)
+      ? refuted(`It came from ${parent}, not from a prompt.`, first)
       : untestable("Nothing tells it from a command typed at a prompt.", first);
   },
 };
@@ -120,86 +176,6 @@ export const imagePrepared: MatchCheck = {
       );
     }
     return refuted(`${first.computer} did not take a new name afterwards.`, ...early.slice(0, 1));
-  },
-};
-
-export const sharedAddress: MatchCheck = {
-  id: "shared-address",
-  role: "explain",
-  question: "Is the address a gateway, through which many people log on and some mistype?",
-  applies: ({ first }) => isAct(first),
-  ask: (leads, { host }) =>
-    dated(leads).map((match) =>
-      listEvents.call({
-        host,
-        event_ids: [4624],
-        where: { IpAddress: [addressIn(match)!, `::ffff:${addressIn(match)}`] },
-        ...around(match, DAY, 0),
-      })
-    ),
-  settle({ first }, facts) {
-    const failed = new Set(first.values);
-    const earlier = facts.of(logEvent).filter(({ time, fields }) =>
-      time! < first.time! && fields.IpAddress?.replace(/^::ffff:/i, "") === addressIn(first)
-    );
-    const known = new Map(
-      earlier.map((event) => [event.fields.TargetUserName?.toLowerCase(), event]),
-    );
-    const regulars = [...known].filter(([user]) => failed.has(user)).map(([, event]) => event);
-    const counts =
-      `${regulars.length} of the ${failed.size} accounts had logged on from it the day before.`;
-    if (regulars.length * 2 > failed.size) return holds(counts, ...regulars.slice(0, 5));
-    return known.size > 2 ? untestable(counts, earlier[0]) : refuted(counts);
-  },
-};
-
-export const cameFromOutside: MatchCheck = {
-  id: "remote-logon",
-  role: "premise",
-  question: "Had someone just logged on from another machine?",
-  applies: ({ first }) => isAct(first),
-  ask: (leads, { host }) =>
-    dated(leads).map((match) => listLogons.call({ host, ...around(match, 120, 2) })),
-  settle({ first }, facts) {
-    const arrival = facts.of(logon).findLast((one) =>
-      one.success && one.logon_type === 3 && one.computer === first.computer &&
-      areNear(one, first, 120) && !/\$$|^anonymous/i.test(one.user) &&
-      !/^(127\.|::1$)/.test(one.from_address ?? "::1")
-    );
-    return arrival
-      ? holds(`${arrival.user} logged on from ${arrival.from_address} at ${arrival.time}.`, arrival)
-      : untestable("No network logon is recorded in the two minutes before.");
-  },
-};
-
-export const administratorsTool: MatchCheck = {
-  id: "administration",
-  role: "explain",
-  question: "Is it an administrator's remote tool, in its ordinary use?",
-  applies: ({ first }) => isAct(first),
-  settle: ({ first }) =>
-    /__\d{6}|__output|\\\\\.\\pipe\\/.test(commandOf(first) ?? "")
-      ? refuted("It passes its output through a scratch file or pipe, as attack kits do.", first)
-      : untestable("Administrators use such tools too, and the event is the same.", first),
-};
-
-export const addressConnected: MatchCheck = {
-  id: "connected",
-  role: "corroborate",
-  question: "Did another source see the address connect at that time?",
-  applies: ({ first }) => isAct(first),
-  ask: (leads, { host }) =>
-    dated(leads).map((match) =>
-      listConnections.call({ host, contains: addressIn(match), ...around(match, 60, 60) })
-    ),
-  settle({ first }, facts) {
-    const seen = facts.of(connection).find((one) =>
-      one.class !== first.class && one.source_address === addressIn(first) &&
-      areNear(one, first, 60)
-    );
-    return seen
-      ? holds(`${seen.artifact} has it connecting to port ${seen.destination_port}.`, seen)
-      : untestable("No other source records its connections.");
   },
 };
 

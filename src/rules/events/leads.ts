@@ -46,7 +46,7 @@ export function programIn({ path, fields }: Match): string | undefined {
   return program ? comparablePath(program) : undefined;
 }
 
-export function addressIn({ fields }: Match): string | undefined {
+export function addressIn({ fields }: Pick<Match, "fields">): string | undefined {
   return fields.IpAddress?.replace(/^::ffff:/i, "");
 }
 

@@ -12,6 +12,7 @@ import {
   type Match,
   type MatchLead,
 } from "./leads.ts";
+import * as remote from "./remote_checks.ts";
 
 function survey(host: Scope, rules: string): Call[] {
   const hasEvents = host.providing(logEvent).length > 0 || host.has("memory");
@@ -63,7 +64,7 @@ const userRules: Rule = defineRule<MatchLead>({
 export const rules: Rule[] = [
   bundled("powershell-obfuscation", ["T1059.001", "T1027.010"], COMMAND),
   bundled("download-cradle", ["T1105"], COMMAND),
-  bundled("credential-dumping", ["T1003"], COMMAND),
+  bundled("credential-dumping", ["T1003"], [check.notABackup, ...COMMAND]),
   bundled("shadow-copy-deletion", ["T1490"], [
     check.startedByAgent("backup"),
     check.typedByHand,
@@ -79,14 +80,14 @@ export const rules: Rule[] = [
   bundled(
     "password-spraying",
     ["T1110.003"],
-    [check.sharedAddress, check.addressConnected],
+    [remote.sharedAddress, remote.addressConnected],
     addressIn,
   ),
   bundled("kerberos-misuse", ["T1558"], COMMAND, addressIn),
   bundled("ntlm-misuse", ["T1550.002"], [], addressIn),
   bundled("lateral-movement", ["T1021"], [
-    check.cameFromOutside,
-    check.administratorsTool,
+    remote.cameFromOutside,
+    remote.administratorsTool,
     check.secondLog,
     check.programRan(),
   ]),

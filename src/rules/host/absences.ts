@@ -139,10 +139,11 @@ export const vanishedProgram: Rule = defineRule<Ran>({
   checks: [installer, {
     id: "not-an-updater",
     role: "premise",
-    question: "Is it other than an updater's helper, which runs once from a temporary folder?",
+    question:
+      "Is it other than an installer or an updater's helper, which runs once and is removed?",
     settle: ({ trace, run }) =>
-      isInTemp(trace.path) && !disguiseIn(trace)
-        ? untestable("Its place is the same as such a helper's.", run)
+      (isInTemp(trace.path) || isInstaller(trace.path)) && !disguiseIn(trace)
+        ? untestable("Its place or its name is the same as such a helper's.", run)
         : holds("Updaters use neither such a place nor such a name.", run),
   }, {
     id: "deleted",

@@ -1,9 +1,11 @@
 // What an autorun really starts, and whether installed software would start it that way.
+import { plainCommand } from "../../formats/sigma/plain_command.ts";
 import { baseName } from "../../formats/text.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import {
   isCodeHost,
   isDropped,
+  isInstaller,
   isInTemp,
   isOnSystemVolume,
   isProtected,
@@ -27,6 +29,10 @@ const CARGO =
 const CLEANS_UP = /\/c\s+"?(del|erase|rmdir|rd|move|ren)\s[^&|]*$/i;
 const INLINE_CODE =
   /\s[-/]e[a-z]*\s+"?[a-z\d+/]{20}|frombase64string|downloadstring|\b(iex|invoke-expression)\b|\b(java|vb)script:|(mshta(\.exe)?"?\s+"?|\/i:)https?:/i;
+const FETCHES_OR_LOADS =
+  /https?:|script:|\b(iex|invoke-expression)\b|frombase64string|tcpclient|virtualalloc|\]::load\(/i;
+const WEBDAV = /\\\\[\w.-]+(@(ssl|\d)[^\\]*|\\davwwwroot)\\[^"\s]*\.(exe|dll|ps1|bat|vbs|hta)\b/i;
+const OWN_SCRIPT = /^\\programdata\\[^\\]+\.(ps1|bat|cmd)$/;
 
 /** A Run key's user is the name of a profile folder. A service's or a task's is an account. */
 function resolved(path: string, { mechanism, user }: Autorun): string {
@@ -53,17 +59,22 @@ export function oddityOf(autorun: Autorun, trace: Trace): Oddity | undefined {
   const { path } = trace;
   const disguise = disguiseIn(trace);
   if (disguise) return { text: disguise, isCommon: isProtected(path) && !isOnSystemVolume(path) };
+  if (WEBDAV.test(autorun.command)) return { text: "runs code from a web server", isCommon: false };
   if (isHosted(autorun) && INLINE_CODE.test(autorun.command)) {
-    // Management products schedule encoded PowerShell, though they seldom hide its window.
-    const isCommon = autorun.mechanism === "task" && !/\s-w\w*\s+(h|1)|http/i.test(autorun.command);
+    // Administrators and their products schedule encoded PowerShell, with its window hidden too.
+    const isCommon = autorun.mechanism === "task" &&
+      !FETCHES_OR_LOADS.test(plainCommand(autorun.command));
     return { text: "is given encoded or fetched code to run", isCommon };
   }
   if (!path.startsWith("\\") || isProtected(path)) return undefined;
   if (isDropped(path)) {
     // Installers resume after a restart, and utilities unpack a driver for as long as they run.
-    const isPassing = /runonce/i.test(autorun.location) || path.endsWith(".sys");
-    // Administrators keep their own scripts in C:\Temp.
-    const isCommon = isPassing || !isOnSystemVolume(path) && isInTemp(path) || !!publisherOf(trace);
+    const isPassing = /runonce/i.test(autorun.location) || path.endsWith(".sys") ||
+      (isInTemp(path) && isInstaller(path));
+    // Administrators keep their own scripts in C:\Temp and in ProgramData.
+    const isKept = (isInTemp(path) && !isOnSystemVolume(path)) || OWN_SCRIPT.test(path);
+    const isShared = path.startsWith("\\users\\public\\") && isNamedForFolder(autorun, path);
+    const isCommon = isPassing || isKept || isShared || !!publisherOf(trace);
     return { text: "is in a folder that software is not installed in", isCommon };
   }
   if (!isOnSystemVolume(path) || publisherOf(trace)) return undefined;

@@ -31,6 +31,9 @@ const MECHANISMS = {
   task: { noun: "scheduled task", technique: "T1053.005" },
 };
 
+/** Outside a profile, where an administrator would leave one for every user. */
+const SCRIPT = /^\\(users\\public|windows)\\.*\.(ps1|bat|cmd)$/;
+
 const isEvent = (record: Autorun): boolean => record.class.startsWith("evtx");
 
 function raise(facts: Facts): Persisting[] {
@@ -144,6 +147,15 @@ export const persistence: Rule = defineRule<Persisting>({
           ? holds(`${record.location} runs ${baseName(trace.path)} once.`, record)
           : refuted(`${record.location} is no such step.`, record);
       },
+    },
+    {
+      id: "administrators-task",
+      role: "explain",
+      question: "Is it a script that an administrator scheduled?",
+      applies: ({ records: [{ mechanism }], trace }) =>
+        mechanism === "task" && SCRIPT.test(trace.path),
+      settle: ({ records: [record] }) =>
+        untestable("Administrators leave scripts in such folders too. Read the script.", record),
     },
     {
       id: "set-to-start",

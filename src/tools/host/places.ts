@@ -34,6 +34,8 @@ const DISTINCTIVE = ["svchost", "lsass", "csrss", "winlogon", "explorer", "rundl
 /** Where Windows keeps spare, old and future copies of itself. */
 const STORES =
   /^\\(windows\\(winsxs|servicing|softwaredistribution|servicepackfiles|cbstemp|\$[^\\]+|system32\\dllcache)|windows\.old[^\\]*|\$windows\.~\w+|\$orphanfiles|pathunknown|i386|programdata\\(docker|microsoft\\windows\\containers))\\/;
+/** A second installation on one volume gets a number. */
+const WINDOWS_FOLDER = /^\\(windows|winnt)(\.\d+)?\\/;
 const DOUBLE_EXTENSION =
   /\.(pdf|docx?|xlsx?|pptx?|rtf|txt|jpe?g|png|mp[34])[ _]*\.(exe|scr|com|pif)$/;
 /** Tools that are renamed to get past rules that go by name. */
@@ -101,12 +103,13 @@ export function disguiseOf(path: string, originalName?: string): string | undefi
       "sysarm32\\",
       ...name === "explorer.exe" ? [""] : [],
     ];
-    const isHome = homes.some((home) =>
-      [`\\windows\\${home}${folder}${name}`, `\\winnt\\${home}${folder}${name}`].includes(path)
-    );
+    const isHome = homes.some((home) => path.replace(WINDOWS_FOLDER, "") === home + folder + name);
     return isHome ? undefined : "has the name of a Windows program, outside that program's folder";
   }
-  const model = DISTINCTIVE.find((stem) => isOneSlipFrom(name.slice(0, -4), stem));
+  const model = DISTINCTIVE.find((stem) =>
+    // Without its first letter a name looks like another word, as Sass's compiler shows.
+    isOneSlipFrom(name.slice(0, -4), stem) && name.slice(0, -4) !== stem.slice(1)
+  );
   if (model) return `is named one letter away from ${model}.exe`;
   const tool = RENAMED.exec(originalName?.toLowerCase() ?? "")?.[1];
   return tool && !name.includes(tool) ? `is ${originalName} under another name` : undefined;

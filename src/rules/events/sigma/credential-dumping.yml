@@ -5,9 +5,13 @@ tags: [attack.t1003.001]
 logsource: { product: windows, category: process_creation }
 detection:
   procdump:
-    - Image|endswith: ['\procdump.exe', '\procdump64.exe']
+    - Image|endswith: ['\procdump.exe', '\procdump64.exe', '\procdump64a.exe']
     - OriginalFileName: procdump
-  of_lsass: { PlainCommand|contains: [" lsass ", " lsass.exe", ' "lsass.exe"'] }
+    # Renamed, it is known by its options.
+    - CommandLine|contains|all|windash: [" -accepteula", " -ma "]
+  of_lsass:
+    - PlainCommand|contains: [" lsass ", " lsass.exe", ' "lsass"', ' "lsass.exe"']
+    - PlainCommand|endswith: " lsass"
   # Those who diagnose a fault wait for an exception, for load or for the process to end.
   waits: { CommandLine|contains|windash: [" -e ", " -c ", " -t ", " -h ", " -p ", " -m "] }
   comsvcs:
@@ -55,7 +59,30 @@ detection:
         " -like ",
         "search?",
       ]
-  condition: command and not mention
+  editor: { Image|contains: [':\Program Files', '\AppData\Local\Programs\'] }
+  shell: { Image|endswith: '\pwsh.exe' }
+  condition: command and not mention and (shell or not editor)
+---
+title: A command named a dump of LSASS
+name: lsass-dump-hint
+level: medium
+tags: [attack.t1003.001]
+logsource: { product: windows, category: process_creation }
+detection:
+  dump: { PlainCommand|contains: ["lsass*.dmp", "lsass*MiniDump", "MiniDump*lsass"] }
+  condition: dump
+---
+title: A PowerShell script called Mimikatz, or dumped LSASS
+name: script-credentials
+level: medium
+tags: [attack.t1003]
+logsource: { product: windows, category: ps_script }
+detection:
+  named: { PlainCommand|contains: ["sekurlsa::", "lsadump::", Invoke-Mimikatz, MiniDump] }
+  called: {
+    PlainCommand|re|i: '(?m)^[^#\n]*(invoke-mimikatz +-|(sekurlsa|lsadump)::\w|lsass.*minidump|minidump.*lsass)',
+  }
+  condition: named and called
 ---
 title: reg.exe was told to copy a hive that holds password hashes or secrets
 name: hive-save
@@ -79,9 +106,9 @@ logsource: { product: windows, category: process_creation }
 detection:
   media:
     Image|endswith: '\ntdsutil.exe'
-    PlainCommand|contains|all: [ifm, create]
-  file: { PlainCommand|contains: ['\ntds.dit', '\config\sam'] }
-  past_the_lock: { PlainCommand|contains: [HarddiskVolumeShadowCopy, " /vss"] }
+    PlainCommand|re|i: '\bi(fm)?"?\s+"?c\w* +(f|sysvol)'
+  file: { PlainCommand|contains: ['\ntds.dit', '\config\sam', '\config\security'] }
+  past_the_lock: { PlainCommand|contains: [HarddiskVolumeShadowCopy, " /vss", " -vss"] }
   condition: media or file and past_the_lock
 ---
 title: A program opened LSASS through the library that writes memory dumps

@@ -10,9 +10,12 @@ detection:
   share: { ImagePath|contains: ['\ADMIN$\', '\C$\'] }
   shell: { ImagePath|contains: ["%COMSPEC%", "cmd.exe /", "cmd /", powershell] }
   payload:
-    - ImagePath|contains: ['\\\\.\pipe\', " hidden ", "^>"]
+    - ImagePath|contains: ['\\\\.\pipe\', "^>"]
     - EncodedCommand|exists: true
-  condition: tool or share or shell and payload
+  # Administrators keep a script of their own running with a hidden window too.
+  hidden: { ImagePath|contains: " hidden " }
+  script: { ImagePath|contains: .ps1 }
+  condition: tool or share or shell and (payload or hidden and not script)
 ---
 title: A service was installed that runs a shell, or a program dropped in the Windows folder
 name: odd-service
@@ -35,11 +38,7 @@ logsource: { product: windows, category: process_creation }
 detection:
   shell:
     ParentImage|endswith: '\WmiPrvSE.exe'
-    CommandLine|contains: [
-      '> \\\\127.0.0.1\ADMIN$\',
-      '> \\\\127.0.0.1\C$\',
-      '> \\\\localhost\ADMIN$\',
-    ]
+    CommandLine|re|i: '> *"?\\\\(127\.0\.0\.1|localhost)\\(admin|[a-z])\$\\'
   condition: shell
 ---
 title: A shell was started through remote management

@@ -30,8 +30,8 @@ logsource: { product: windows, category: process_creation }
 detection:
   wevtutil:
     Image|endswith: '\wevtutil.exe'
-    PlainCommand|contains: [" cl ", " clear-log "]
+    PlainCommand|contains: [" cl ", ' "cl" ', clear-log]
   script:
     Image|endswith: ['\powershell.exe', '\pwsh.exe', '\wmic.exe']
-    PlainCommand|contains: [Clear-EventLog, ClearEventLog, ".ClearLog("]
+    PlainCommand|contains: [Clear-EventLog, Remove-EventLog, ClearEventLog, ".ClearLog("]
   condition: wevtutil or script

@@ -32,8 +32,8 @@ detection:
   does:
     - PlainCommand|contains: [amsiInitFailed, AmsiScanBuffer, GetDelegateForFunctionPointer]
     - PlainCommand|contains|all: [VirtualAlloc, CreateThread]
-    - PlainCommand|contains|all: [Sockets.TCPClient, GetStream, "iex "]
-    - PlainCommand|contains: "-DisableRealtimeMonitoring $true"
+    - PlainCommand|contains: ["TCPClient*GetStream*iex", "TCPClient*GetStream*Invoke-Expression"]
+    - PlainCommand|contains: ["-DisableRealtimeMonitoring?$true", "-DisableRealtimeMonitoring?1"]
   condition: shell and encoded and does
 ---
 title: A PowerShell command hid what it runs

@@ -18,6 +18,8 @@ detection:
       "Win32_ShadowCopy*.Delete(",
       "Win32_ShadowCopy*Remove-WmiObject",
       "Win32_ShadowCopy*Remove-CimInstance",
+      "Win32_ShadowCopy*rwmi",
+      "Win32_ShadowCopy*rcim",
     ]
   chosen: { PlainCommand|contains: [where, "-filter", "select", "| \\?", "|\\?", ".Create("] }
   condition: vssadmin and all or (wmic or powershell) and not chosen
@@ -30,11 +32,16 @@ logsource: { product: windows, category: process_creation }
 detection:
   backups:
     Image|endswith: '\wbadmin.exe'
-    PlainCommand|contains: ["delete catalog", "delete*keepVersions:0"]
+    PlainCommand|contains: ["delete*catalog", "delete*keepVersions:0"]
   recovery:
     Image|endswith: '\bcdedit.exe'
-    PlainCommand|contains: ["recoveryenabled no", "recoveryenabled off", ignoreallfailures]
-  condition: backups or recovery
+    PlainCommand|contains: ["recoveryenabled* no", "recoveryenabled* off", ignoreallfailures]
+  vssadmin: { Image|endswith: '\vssadmin.exe' }
+  of_a_volume: { PlainCommand|contains: "delete*shadows" }
+  just_one: { PlainCommand|contains: [oldest, "shadow="] }
+  # Windows drops the copies that no longer fit.
+  starved: { PlainCommand|contains: "resize*shadowstorage*maxsize=???MB" }
+  condition: backups or recovery or vssadmin and (starved or of_a_volume and not just_one)
 ---
 title: A PowerShell script deleted shadow copies
 name: script-delete-shadows
