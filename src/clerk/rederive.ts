@@ -6,7 +6,7 @@ import { ensure } from "../custody/rejection.ts";
 import type { Leaf, Seal } from "../custody/schemas.ts";
 import { evidenceHashes } from "../custody/seal.ts";
 import type { Verified } from "../custody/verify.ts";
-import { isGap } from "../guard/coverage.ts";
+import { type Coverage, isGap } from "../guard/coverage.ts";
 import type { Draft } from "../guard/finding.ts";
 import type { AgentLink, Services } from "./agent_link.ts";
 import { locateEvidence } from "./evidence.ts";
@@ -152,11 +152,23 @@ function ensureNothingLeftOut({ leaves, findings }: Verified, fresh: Conclusion)
   const covered = new Set(findings?.coverage.map((row) => row.source));
   const added = fresh.coverage.find((row) => row.status !== "absent" && !covered.has(row.source));
   ensure(!added, "EVIDENCE_CHANGED", `${added?.source} is in the evidence and not in the run`);
-  const signed = new Set(leaves.map((leaf) => leaf.finding.lead));
+  const whole = new Set(findings?.coverage.filter((row) => !isGap(row)).map(rowName));
+  const hidden = fresh.coverage.find((row) => isGap(row) && whole.has(rowName(row)));
+  ensure(
+    !hidden,
+    "NOT_DERIVED",
+    `the run does not say that ${hidden?.source} is ${hidden?.status}: ${hidden?.note}`,
+  );
+  const derived = leaves.filter(({ finding }) => !finding.inferred);
+  const signed = new Set(derived.map(({ finding }) => finding.lead));
   const buried = fresh.drafts.find(({ finding }) => !signed.has(finding.lead))?.finding;
   ensure(
     !buried,
     "NOT_DERIVED",
     `the evidence gives a finding that the run lacks: ${buried?.title}`,
   );
+}
+
+function rowName({ source, kind }: Coverage): string {
+  return `${kind} ${source}`;
 }

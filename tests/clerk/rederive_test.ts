@@ -73,6 +73,30 @@ Deno.test("verify with the evidence", async (t) => {
     await assert.rejects(against(run), /gives a finding that the run lacks/);
   });
 
+  await t.step(
+    "rejects a run in which a model's own finding stands in for a derived one",
+    async () => {
+      const run = await forged((leaf) => {
+        leaf.finding.inferred = true;
+        Object.assign(leaf.finding, supported(leaf, "demo"));
+      });
+      await assert.rejects(against(run), /gives a finding that the run lacks/);
+    },
+  );
+
+  await t.step("rejects a run that calls a failed source read", async () => {
+    Deno.mkdirSync(temp.join("cut"));
+    Deno.writeTextFileSync(temp.join("cut/$LogFile"), "RSTR");
+    const evidence = temp.join("cut");
+    const { folder: run } = await investigate({ evidence, demoKey: true, out: temp.join("gap") });
+    editJson<FindingsFile>(join(run, "findings.json"), (file) => {
+      file.complete = true;
+      for (const row of file.coverage) if (row.status === "failed") row.status = "read";
+    });
+    reseal(run, key, { complete: true });
+    await assert.rejects(against(run, evidence), /does not say that \$LogFile is failed/);
+  });
+
   await t.step("does not derive again without the user's own inputs, and says so", async () => {
     Deno.writeTextFileSync(temp.join("iocs.txt"), "example.test\n");
     const run = await investigate({ out: temp.join("other"), iocs: [temp.join("iocs.txt")] });

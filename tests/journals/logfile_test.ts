@@ -136,6 +136,7 @@ Deno.test("a log of 0xFF is absent, and one that is cut, torn or empty names its
     const [damaged, status, cause] of [
       [bytes.subarray(0, 40 * 4096), "partial", /cut short/],
       [changed((copy) => copy[36 * 4096 + 510] ^= 1), "partial", /fails its fixup/],
+      [changed((copy) => copy.fill(0xff, 36 * 4096, 37 * 4096)), "partial", /records are missing/],
       [changed((copy) => copy.fill(0, 0, 8192)), "partial", /restart page/],
       [new Uint8Array(), "failed", /cut short/],
       [new Uint8Array(65536), "failed", /no log record/],

@@ -167,3 +167,9 @@ Deno.test("a mutated journal gives records in order, or an error that names the 
     { seed: 1, numRuns: 200 },
   );
 });
+
+Deno.test("records that were zeroed in place are damage, and not padding", async () => {
+  const bytes = Buffer.concat([0, 72, 144].map((usn) => record(2, usn))).fill(0, 72, 144);
+  const { records, problems } = await readJournal(fromBytes(bytes));
+  assert.deepEqual([records, problems], [2, ["records have been zeroed (at offset 72)"]]);
+});

@@ -62,10 +62,10 @@ const HIDINGS = {
     "provisional",
     "provisional",
   ],
-  "a copy that is later given one time with a fraction": [
+  "a copy that is later given a time with a fraction": [
     (pc) => {
       pc.copyIn("Data/a.exe", 100, { modified: past(pc) });
-      return [pc.wait(600).setTimes("Data/a.exe", all(past(pc)))];
+      return [pc.wait(600).setTimes("Data/a.exe", { created: past(pc) })];
     },
     "confirmed",
     "anomaly",

@@ -4,9 +4,9 @@ import { bisect } from "../bisect.ts";
 import { viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { FIRST_PAGES, type Page, readPages } from "./pages.ts";
+import { opAt, RECORD_HEADER } from "./record.ts";
 import { LOG_PAGE, PAGE_HEADER, PAYLOAD, readRestart, type Restart } from "./restart.ts";
 
-export const RECORD_HEADER = 0x30;
 /** For the few records whose pages are not neighbours in the file. */
 const SPARE_ROOM = 4 * 1024 * 1024;
 
@@ -24,6 +24,8 @@ export interface Log {
   readonly bytes: Uint8Array;
   /** Where each record starts in `bytes`. */
   readonly start: Uint32Array;
+  /** Each record's redo operation, kept apart so that a search need not touch the records. */
+  readonly op: Int16Array;
   /** Records share a run when none between them is missing. */
   readonly run: Uint32Array;
   /** Where the source holds a record: one extent for each page that it touches. */
@@ -32,7 +34,6 @@ export interface Log {
 
 export interface LogReading {
   log: Log;
-
   problems: string[];
   sha256: string;
 }
@@ -75,6 +76,7 @@ function findRecords(bytes: Uint8Array, pages: Page[], restart: Restart, damage:
   const view = viewOf(bytes);
   const start = new Uint32Array(pages.length * Math.floor(PAYLOAD / RECORD_HEADER));
   const run = new Uint32Array(start.length);
+  const op = new Int16Array(start.length);
   const scattered = new Map<number, Extent[]>();
   const lastHome = Math.floor(restart.size / LOG_PAGE) - 1;
   const follows = (page: Page, next?: Page): boolean =>
@@ -82,8 +84,14 @@ function findRecords(bytes: Uint8Array, pages: Page[], restart: Restart, damage:
     (page.home === lastHome
       ? next.pass === page.pass + 1 && FIRST_PAGES.includes(next.home)
       : next.pass === page.pass && next.home === page.home + 1);
+  // A mount starts a new pass. Within one, only copies of pages and later passes leave gaps.
+  const passAt = new Map(pages.map(({ index, pass }) => [index, pass]));
+  const isLoss = (before: Page, after: Page): boolean =>
+    before.pass === after.pass && Math.min(before.index, after.index) >= FIRST_PAGES[1] &&
+    (passAt.get(before.index + 1) ?? 0) <= before.pass;
   let [length, runs, spare] = [0, 0, bytes.length - SPARE_ROOM];
   let broken = false;
+  let latest: Page | undefined;
 
   for (let p = 0, at = 0; p < pages.length;) {
     const page = pages[p];
@@ -98,7 +106,7 @@ function findRecords(bytes: Uint8Array, pages: Page[], restart: Restart, damage:
       size = isRecord ? sizeAt(view, base + at) : 0;
       if (!isRecord) broken = true;
       else if (at + size > PAYLOAD) break;
-      else add(base + at);
+      else add(base + at, page);
     }
 
     let [last, end] = [p, at + RECORD_HEADER <= PAYLOAD ? at + size : 0];
@@ -115,35 +123,42 @@ function findRecords(bytes: Uint8Array, pages: Page[], restart: Restart, damage:
     }
   }
 
-  function add(position: number): void {
+  function add(position: number, page: Page): void {
     if (broken && length > 0) runs++;
-    broken = false;
+    if (broken && latest && isLoss(latest, page)) {
+      damage.add("records are missing", `offset ${page.index * LOG_PAGE}`);
+    }
+    [broken, latest] = [false, page];
     start[length] = position;
+    op[length] = opAt(view, position);
     run[length++] = runs;
   }
 
   function join(parts: Page[], at: number, size: number): void {
     const [{ index }] = parts;
-    if (parts.every((part, i) => part.index === index + i)) return add(index * PAYLOAD + at);
+    if (parts.every((part, i) => part.index === index + i)) {
+      return add(index * PAYLOAD + at, parts[0]);
+    }
     if (spare + size > bytes.length) {
       broken = true;
       return damage.add("a record is scattered over too many pages");
     }
     const extents = extentsOf(index * PAYLOAD + at, size, (i) => parts[i].index);
     scattered.set(length, extents);
-    add(spare);
+    const position = spare;
     for (const { offset, length } of extents) {
       const from = offset - (Math.floor(offset / LOG_PAGE) + 1) * PAGE_HEADER;
       bytes.copyWithin(spare, from, from + length);
       spare += length;
     }
+    add(position, parts[0]);
   }
 
   const extents = (index: number): Extent[] =>
     scattered.get(index) ??
       extentsOf(start[index], sizeAt(view, start[index]), (i) =>
         Math.floor(start[index] / PAYLOAD) + i);
-  return { version: restart.version, length, view, bytes, start, run, extents };
+  return { version: restart.version, length, view, bytes, start, op, run, extents };
 }
 
 function sizeAt(view: DataView, position: number): number {

@@ -1,5 +1,7 @@
 // What NTFS writes in a log record, after the LFS header.
-import { type Log, RECORD_HEADER } from "./log.ts";
+import type { Log } from "./log.ts";
+
+export const RECORD_HEADER = 0x30;
 
 export const OPERATIONS: readonly string[] = `Noop CompensationLogRecord InitializeFileRecordSegment
   DeallocateFileRecordSegment WriteEndOfFileRecordSegment CreateAttribute DeleteAttribute
@@ -56,11 +58,16 @@ export function clientLength({ view, start }: Log, index: number): number {
   return view.getUint32(start[index] + 0x18, true);
 }
 
-export function redoOp(log: Log, index: number): number {
-  const isClient = log.view.getUint32(log.start[index] + 0x20, true) === CLIENT_RECORD;
-  return isClient && clientLength(log, index) >= NTFS_HEADER
-    ? field(log, index, Field.REDO)
+/** The redo operation of the record that starts at `at`. */
+export function opAt(view: DataView, at: number): number {
+  const isClient = view.getUint32(at + 0x20, true) === CLIENT_RECORD;
+  return isClient && view.getUint32(at + 0x18, true) >= NTFS_HEADER
+    ? view.getInt16(at + RECORD_HEADER + Field.REDO, true)
     : Op.NONE;
+}
+
+export function redoOp({ op }: Log, index: number): number {
+  return op[index];
 }
 
 export function targetVcn({ view, start }: Log, index: number): number {

@@ -26,7 +26,7 @@ export class History {
   readonly #previous: Int32Array;
   readonly #last = new Map<number, number>();
   readonly #folders = new Map<number, number[]>();
-  #vacated?: Map<number, number[]>;
+  #vacated?: Float64Array;
 
   constructor(readonly journal: Journal) {
     this.#previous = new Int32Array(journal.length);
@@ -64,22 +64,16 @@ export class History {
 
   /** The records in which another file gave up this record's name, within `seconds` of it. */
   namesakes(index: number, seconds: number): number[] {
-    const { entry, sequence, reasons, time, length } = this.journal;
-    if (!this.#vacated) {
-      this.#vacated = new Map();
-      for (let at = 0; at < length; at++) {
-        if (reasons[at] & LOSES_NAME) {
-          this.#vacated.getOrInsert(this.journal.linkHash(at), []).push(at);
-        }
-      }
-    }
-    const all = this.#vacated.get(this.journal.linkHash(index)) ?? [];
-    const next = bisect(all.length, (at) => all[at] < index);
-    return all.slice(Math.max(0, next - NEAREST), next + NEAREST)
+    const { entry, sequence, time, length } = this.journal;
+    const vacated = this.#vacated ??= this.#listVacated();
+    const key = this.#keyOf(index);
+    const next = bisect(vacated.length, (at) => vacated[at] < key);
+    return Array.from(vacated.subarray(Math.max(0, next - NEAREST), next + NEAREST))
+      .map((near) => near - key + index).filter((at) => at >= 0 && at < length)
       .filter((at) =>
         (entry[at] !== entry[index] || sequence[at] !== sequence[index]) &&
         Math.abs(Number(time[at] - time[index])) <= seconds * 1e7 &&
-        this.#place(at) === this.#place(index)
+        this.journal.isSameLink(at, index)
       );
   }
 
@@ -116,11 +110,24 @@ export class History {
     return parent && { name: nameOf(table, row)!, parent };
   }
 
-  #parent(index: number): Reference {
-    return { entry: this.journal.parent[index], sequence: this.journal.parentSequence[index] };
+  /** The keys of the records in which a name was given up, in order. */
+  #listVacated(): Float64Array {
+    const { reasons, length } = this.journal;
+    const keys = new Float64Array(length);
+    let count = 0;
+    for (let at = 0; at < length; at++) {
+      if (reasons[at] & LOSES_NAME) keys[count++] = this.#keyOf(at);
+    }
+    return keys.subarray(0, count).sort();
   }
 
-  #place(index: number): string {
-    return `${this.journal.parent[index]}/${this.journal.name(index).toLowerCase()}`;
+  /** Orders records by the hash of their folder and name, and then by age. */
+  #keyOf(index: number): number {
+    const { journal } = this;
+    return journal.linkHash(index) % Math.floor(2 ** 52 / journal.length) * journal.length + index;
+  }
+
+  #parent(index: number): Reference {
+    return { entry: this.journal.parent[index], sequence: this.journal.parentSequence[index] };
   }
 }

@@ -2,7 +2,7 @@ import type { Span } from "../../guard/coverage.ts";
 import { bisect } from "../bisect.ts";
 import { utf16 } from "../text.ts";
 import { formatOptionalTime } from "../time.ts";
-import { widening } from "./record.ts";
+import { usnAt, widening } from "./record.ts";
 
 export interface UsnRecord {
   /** A multiple of 8, so a number holds it exactly up to 2^56. */
@@ -49,7 +49,7 @@ export class Journal {
     const body = at + 24 + shift;
     const units = view.getUint16(body + 32, true) / 2;
     const start = this.#add({
-      usn: view.getUint32(body, true) + view.getUint32(body + 4, true) * 2 ** 32,
+      usn: usnAt(view, at),
       entry: view.getUint32(at + 8, true),
       sequence: view.getUint16(at + 14, true),
       parent: view.getUint32(parent, true),
@@ -97,7 +97,17 @@ export class Journal {
     for (let at = this.#nameStart(index); at < this.#nameEnd[index]; at++) {
       hash = Math.imul(hash, 31) + (this.#names[at] < 0x80 ? this.#names[at] | 0x20 : 0) | 0;
     }
-    return hash >> 1;
+    return hash >>> 1;
+  }
+
+  /** Whether two records have one folder and one name, in any case. */
+  isSameLink(a: number, b: number): boolean {
+    const [start, shift] = [this.#nameStart(a), this.#nameStart(b) - this.#nameStart(a)];
+    const end = this.#nameEnd[a];
+    if (this.parent[a] !== this.parent[b] || end + shift !== this.#nameEnd[b]) return false;
+    let at = start;
+    while (at < end && this.#names[at] === this.#names[at + shift]) at++;
+    return at === end || this.name(a).toLowerCase() === this.name(b).toLowerCase();
   }
 
   /** The index of the record with this USN, or -1. */

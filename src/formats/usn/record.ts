@@ -41,6 +41,11 @@ export function widening(version: number): number {
   return version === 2 ? 0 : 16;
 }
 
+export function usnAt(view: DataView, at: number): number {
+  const body = at + 24 + widening(view.getUint16(at + 4, true));
+  return view.getUint32(body, true) + view.getUint32(body + 4, true) * 2 ** 32;
+}
+
 /** The length of the well-formed record that starts at `at` and ends by `end`, or 0. */
 export function recordLength(view: DataView, at: number, end: number = view.byteLength): number {
   if (at + 64 > end) return 0;

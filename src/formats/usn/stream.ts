@@ -3,7 +3,7 @@ import { scan, type Watch } from "../../evidence/scan.ts";
 import { viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { Journal } from "./journal.ts";
-import { RANGE_VERSION, recordLength, USN_PAGE } from "./record.ts";
+import { RANGE_VERSION, recordLength, USN_PAGE, usnAt } from "./record.ts";
 
 export interface UsnReading {
   journal: Journal;
@@ -25,7 +25,7 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
   let records = 0;
   let position = 0;
   let lost = false;
-  let [holes, end] = [0, Infinity];
+  let [holes, end, expected] = [0, Infinity, Infinity];
 
   const sha256 = await scan(source, (chunk, base) => {
     const whole = viewOf(chunk);
@@ -41,8 +41,14 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
       const length = recordLength(view, start);
       if (length > 0) {
         records++;
-        if (base + at - end >= USN_PAGE) holes++;
+        // NTFS pads only up to the start of a page, so other zeros have replaced records.
+        const [usn, skipped] = [usnAt(view, start), base + at - end];
+        if (skipped >= USN_PAGE) holes++;
+        else if (skipped > 0 && usn === expected + skipped && usn % USN_PAGE !== 0 && !lost) {
+          damage.add("records have been zeroed", `offset ${end}`);
+        }
         end = base + at + length;
+        expected = usn + length;
         if (view.getUint16(start + 4, true) !== RANGE_VERSION) {
           journal.addBytes(view, start, base + at);
         }

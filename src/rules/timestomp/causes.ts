@@ -76,7 +76,8 @@ export const WORDING: Record<Cause, Wording> = {
   "copy": {
     question: "Did the times come with the file, as in a copy, a move or an extraction?",
     title: "Times that came with a copy",
-    fits: (s) => `They were set ${when(s)}.`,
+    fits: (s) =>
+      s.sole ? `They were set ${when(s)}.` : "It arrived with related files, all with set times.",
     fails: (s) => s.basis === "replay" ? "A copy's times are logged." : `They were set ${when(s)}.`,
     unsure: whyUnsure,
   },

@@ -6,38 +6,41 @@ import { DAY, MINUTE, type Setting } from "./setting.ts";
 import { FEW, isOdd, isPrompt, onArrival, setsCreated } from "./signs.ts";
 import type { Streams } from "./streams.ts";
 
-/** A file that came with a set creation time. Times are seconds since 1601. */
-export interface Arrival {
-  time: number;
-  created: number;
-  parent: number;
-  /** Filled in by {@link countCohorts}, with the meanings that `Signs` gives them. */
-  cohort: number;
-  kin: number;
+/** Files that came with a set creation time, as columns. Times are seconds since 1601. */
+export interface Arrivals {
+  time: number[];
+  created: number[];
+  parent: number[];
 }
 
-export function countCohorts(arrivals: Arrival[], table?: FileTable): void {
-  const sorted = arrivals.toSorted((a, b) => a.time - b.time);
+/** Gives each arrival's `cohort` and `kin`, with the meanings that `Signs` gives them. */
+export function countCohorts(
+  { time, created, parent }: Arrivals,
+  table?: FileTable,
+): { cohort: Uint32Array; kin: Uint32Array } {
+  const [cohort, kin] = [new Uint32Array(time.length), new Uint32Array(time.length)];
+  const order = cohort.map((_, i) => i).sort((a, b) => Math.sign(time[a] - time[b]));
   const [byDay, byFolder] = [new Map<number, number>(), new Map<number, number>()];
-  const dayOf = ({ created }: Arrival): number => Math.floor(created / DAY);
-  const count = (arrival: Arrival, step: number): void => {
-    byDay.set(dayOf(arrival), (byDay.get(dayOf(arrival)) ?? 0) + step);
-    byFolder.set(arrival.parent, (byFolder.get(arrival.parent) ?? 0) + step);
+  const dayOf = (i: number): number => Math.floor(created[i] / DAY);
+  const count = (i: number, step: number): void => {
+    byDay.set(dayOf(i), (byDay.get(dayOf(i)) ?? 0) + step);
+    byFolder.set(parent[i], (byFolder.get(parent[i]) ?? 0) + step);
   };
-  const inNewFolder = ({ parent, time }: Arrival): boolean => {
-    const row = table?.rowOf(parent);
-    return row !== undefined && Math.abs(seconds(table!.nameTimes[row * 4]) - time) <= 10 * MINUTE;
+  const inNewFolder = (i: number): boolean => {
+    const row = table?.rowOf(parent[i]);
+    return row !== undefined &&
+      Math.abs(seconds(table!.nameTimes[row * 4]) - time[i]) <= 10 * MINUTE;
   };
   let [from, to] = [0, 0];
-  for (const arrival of sorted) {
-    while (to < sorted.length && sorted[to].time <= arrival.time + MINUTE) count(sorted[to++], 1);
-    while (sorted[from].time < arrival.time - MINUTE) count(sorted[from++], -1);
-    arrival.kin = byDay.get(dayOf(arrival))!;
+  for (const i of order) {
+    while (to < order.length && time[order[to]] <= time[i] + MINUTE) count(order[to++], 1);
+    while (time[order[from]] < time[i] - MINUTE) count(order[from++], -1);
+    kin[i] = byDay.get(dayOf(i))!;
     // Arriving at a busy time does not make a file part of someone else's installation.
-    const related = arrival.kin >= FEW || byFolder.get(arrival.parent)! >= FEW ||
-      inNewFolder(arrival);
-    arrival.cohort = related ? to - from : 1;
+    const related = kin[i] >= FEW || byFolder.get(parent[i])! >= FEW || inNewFolder(i);
+    cohort[i] = related ? to - from : 1;
   }
+  return { cohort, kin };
 }
 
 /** Fills in `cohort`, `kin`, `bulk`, `uniform` and `filled`. A file's settings must be listed together. */
@@ -52,22 +55,21 @@ export function countCrowds({ files, logged }: Streams, all: Setting[]): void {
     s.basis !== "record" && (onArrival(s) || isPrompt(s) || !s.sole)
   );
   const dated = arrived.filter((s) => setsCreated(s) && !s.namesake);
-  const arrivals: Arrival[] = [];
-  const own = dated.map((s, i) => {
-    if (!isSameFile(s, dated[i - 1])) {
-      const parent = s.parent ?? s.entry;
-      arrivals.push({ time: arrival(s), created: seconds(s.after[0]), parent, cohort: 0, kin: 0 });
-    }
-    return arrivals.at(-1)!;
-  });
-  countCohorts(arrivals, files?.table);
+  const firsts = dated.filter((s, i) => !isSameFile(s, dated[i - 1]));
+  const { cohort, kin } = countCohorts({
+    time: firsts.map(arrival),
+    created: firsts.map((s) => seconds(s.after[0])),
+    parent: firsts.map((s) => s.parent ?? s.entry),
+  }, files?.table);
   const secondOpens = crowd(dated.filter(isSecondOpen), arrival);
-  dated.forEach((s, i) => {
-    s.kin = own[i].kin;
+  let file = -1;
+  for (const s of dated) {
+    if (s === firsts[file + 1]) file++;
+    s.kin = kin[file];
     // To be opened again at once, it must share the others' date or be treated as they are.
     const alike = isSecondOpen(s) ? Math.max(s.kin, secondOpens(arrival(s))) : Infinity;
-    s.cohort = Math.min(own[i].cohort, alike);
-  });
+    s.cohort = Math.min(cohort[file], alike);
+  }
 
   const late = settings.filter((s) => s.open === "bare" && !isPrompt(s));
   for (const alike of Map.groupBy(late, (s) => `${s.set[0]} ${s.folder}`).values()) {

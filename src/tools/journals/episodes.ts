@@ -84,7 +84,7 @@ function traitsOf(settings: Setting[]): Trait[] {
     ["later-open", first.open !== null && first.open !== "unflagged" && !onArrival(first)],
     ["bare-open", first.open === "bare"],
     ["whole-second", first.whole_second],
-    ["one-value", first.after[0] === first.after[1]],
+    ["one-value", first.one_value],
     ["future", first.future],
     ["cloned", first.twin !== null],
     ["renamed-between", isRenamedAndSetAgain(first)],

@@ -1,5 +1,5 @@
 // Settings that $J shows, where the log no longer does: it has the birth, and $MFT the new time.
-import { type FileTable, holdsSequence, timesAt } from "../../formats/ntfs/file_table.ts";
+import { type FileTable, holdsSequence, nameOf, timesAt } from "../../formats/ntfs/file_table.ts";
 import type { Open } from "../../formats/usn/history.ts";
 import { Reason } from "../../formats/usn/record.ts";
 import {
@@ -33,8 +33,11 @@ export function journaledSettings(
 ): Accounts | undefined {
   const { journal, history } = changes;
   const records = history.recordsOf(table.entry[row]);
-  const sequence = journal.sequence[records.at(-1)!];
-  if (!holdsSequence(table, row, sequence) || !isOneFile(changes, table, row)) return undefined;
+  const last = records.at(-1)!;
+  const sequence = journal.sequence[last];
+  if (!holdsSequence(table, row, sequence) || !isOneFile(changes, table, row, last)) {
+    return undefined;
+  }
   const own = records.filter((index) => journal.sequence[index] === sequence);
   if (!(journal.reasons[own[0]] & Reason.FILE_CREATE)) return undefined;
 
@@ -42,7 +45,7 @@ export function journaledSettings(
   const exact = table.hasFractions && journal.hasFractions;
   const [created, modified] = [table.times[row * 4], table.times[row * 4 + 1]];
   const moved = created !== 0n && Math.abs(elapsed(born, created)) > (exact ? SLACK : DAY);
-  const ahead = elapsed(journal.time[own.at(-1)!], modified) > DAY;
+  const ahead = elapsed(journal.time[last], modified) > DAY;
   if (!moved && !(exact && (ahead || isWhole(modified)))) return {};
 
   const opens = history.opens(own);
@@ -75,10 +78,15 @@ export function journaledSettings(
   return Math.abs(elapsed(late.at, modified)) > DAY ? { late } : {};
 }
 
-/** `$SI` names the file's last journal record. If that is another file's, so is the journal. */
-function isOneFile({ journal }: Changes, table: FileTable, row: number): boolean {
+/**
+ * `$SI` names the file's last journal record. If that is another file's, so is the journal. Where
+ * the journal does not reach that far, the name has to tell.
+ */
+function isOneFile({ journal }: Changes, table: FileTable, row: number, last: number): boolean {
   const usn = Number(table.usn[row]);
-  return usn === 0 || !journal.spans(usn) || journal.entry[journal.find(usn)] === table.entry[row];
+  return usn !== 0 && journal.spans(usn)
+    ? journal.entry[journal.find(usn)] === table.entry[row]
+    : journal.name(last) === nameOf(table, row);
 }
 
 function accountsOfCreated(

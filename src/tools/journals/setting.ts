@@ -54,6 +54,7 @@ export function newSetting(basis: Signs["basis"], entry: number, after: Times): 
     whole_second: false,
     future: false,
     shifted: false,
+    one_value: after[0] === after[1],
     on_clock: false,
     rounded: false,
     restored: false,

@@ -37,6 +37,8 @@ export interface Signs {
   future: boolean;
   /** Created moved by whole hours, to the tick. */
   shifted: boolean;
+  /** Created equals modified. */
+  one_value: boolean;
   /** The new times are what the clock then read. */
   on_clock: boolean;
   /** Each time was only cut to a whole second, or to an even one. */
@@ -97,6 +99,10 @@ export const CAUSES = {
     if (s.basis === "replay") return false;
     if (s.restored && s.cohort < COHORT) return onArrival(s) || isPrompt(s) ? null : false;
     if (onArrival(s)) return !isOdd(s) || null;
+    // Either of two opens may have set it, and related files came with ordinary times too.
+    if (s.basis === "journal" && !s.sole && !isOdd(s) && !s.one_value && s.cohort >= FEW) {
+      return true;
+    }
     // Archivers, downloaders and scripts close the file first, and then set modified.
     if (!setsCreated(s) && isPrompt(s, 2 * PROMPT)) return true;
     return s.open === "bare" && s.journaled && s.sole && !isPrompt(s) ? false : null;

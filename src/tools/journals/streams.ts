@@ -1,5 +1,10 @@
 import { embeddedJournal } from "../../formats/logfile/embedded.ts";
-import { clusterSizeFrom, geometryOf, type Witness } from "../../formats/logfile/geometry.ts";
+import {
+  clusterSizeFrom,
+  type Geometry,
+  geometryOf,
+  type Witness,
+} from "../../formats/logfile/geometry.ts";
 import { Lives } from "../../formats/logfile/lives.ts";
 import { type Log, lsnOf, seek } from "../../formats/logfile/log.ts";
 import { targetsFileRecord, targetVcn } from "../../formats/logfile/record.ts";
@@ -41,9 +46,13 @@ const changesOf = new WeakMap<Journal, Changes>();
 const loggedOf = new WeakMap<Log, Logged>();
 
 export async function loadStreams(context: Context, volume: Scope): Promise<Streams> {
-  const files = await loadFiles(context, volume);
-  const changes = await loadChanges(context, volume);
-  return { files, changes, logged: await loadLogged(context, volume) };
+  // The journals are read in the moments in which the scan of $MFT waits for its hash.
+  const journals = async (): Promise<Streams> => ({
+    logged: await loadLogged(context, volume),
+    changes: await loadChanges(context, volume),
+  });
+  const [files, read] = await Promise.all([loadFiles(context, volume), journals()]);
+  return { files, ...read };
 }
 
 /** A volume's `$J` or, of several copies and exports, the fullest. */
@@ -68,16 +77,8 @@ export async function loadLogged(context: Context, volume: Scope): Promise<Logge
   const [source] = volume.of(logfile);
   const log = source && await context.load(source);
   if (!log?.length) return undefined;
-  const table = (await loadFiles(context, volume))?.table;
-  const [sector] = volume.of(boot);
-  const stated = sector && await context.load(sector);
+  const geometry = loggedOf.get(log)?.lives.geometry ?? await geometryFor(log, context, volume);
   return loggedOf.getOrInsertComputed(log, () => {
-    // What the log shows of itself comes first: a loose $Boot may be another volume's.
-    const own = geometryOf(log);
-    const recordSize = own.recordSize ?? table?.recordSize ?? stated?.recordSize ?? 1024;
-    const clusterSize = own.clusterSize ??
-      (table && clusterSizeFrom(log, witnesses(log, table), recordSize)) ??
-      stated?.clusterSize ?? 4096;
     const cite = (index: number): Citation[] =>
       log.extents(index).map((extent) => ({ source: source.id, ...extent }));
     const journal = embeddedJournal(log);
@@ -87,8 +88,21 @@ export async function loadLogged(context: Context, volume: Scope): Promise<Logge
       class: "logfile",
       cite: (index) => cite(journal.place[index]),
     };
-    return { log, lives: new Lives(log, { recordSize, clusterSize }), recovered, cite };
+    return { log, lives: new Lives(log, geometry), recovered, cite };
   });
+}
+
+/** What the log shows of itself comes first: a loose `$Boot` may be another volume's. */
+async function geometryFor(log: Log, context: Context, volume: Scope): Promise<Geometry> {
+  const own = geometryOf(log);
+  const table = own.clusterSize ? undefined : (await loadFiles(context, volume))?.table;
+  const [sector] = volume.of(boot);
+  const stated = sector && await context.load(sector);
+  const recordSize = own.recordSize ?? table?.recordSize ?? stated?.recordSize ?? 1024;
+  const clusterSize = own.clusterSize ??
+    (table && clusterSizeFrom(log, witnesses(log, table), recordSize)) ??
+    stated?.clusterSize ?? 4096;
+  return { recordSize, clusterSize };
 }
 
 /** Each file record names the log record that last changed it. */

@@ -4,7 +4,7 @@ import { countCrowds } from "./crowds.ts";
 import { type Accounts, journaledSettings } from "./journaled.ts";
 import { loggedSettings } from "./logged.ts";
 import { elapsed, type Setting, SLACK } from "./setting.ts";
-import { BULK, type Cause, causeOf, CAUSES, isOdd, isRewrite, setsCreated } from "./signs.ts";
+import { BULK, type Cause, causeOf, CAUSES, isRewrite, setsCreated } from "./signs.ts";
 import type { Streams } from "./streams.ts";
 import { staticSettings } from "./unjournaled.ts";
 
@@ -72,15 +72,14 @@ function accountsForDisk(table: FileTable, setting: Setting): boolean {
     Math.abs(elapsed(table.times[setting.row * 4], setting.after[0])) <= SLACK;
 }
 
-/** A later open is blamed when nothing before it can have set the time, or the times look made up. */
+/** A later open is looked into, unless the time came with a name. */
 function likelier(streams: Streams, table: FileTable, { early, late }: Accounts): Setting {
   const first = (early ?? late)!;
   if (!setsCreated(first)) return first;
   // A creation time that came with a name is in $FN too, or is no rounder than any other.
   const forged = late?.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
   if (!forged && (late || !CAUSES.copy(first))) first.namesake = namesakeOf(streams, first);
-  const madeUp = late && (isOdd(late) || late.after[0] === late.after[1]);
-  return madeUp && !first.namesake ? late : first;
+  return late && !first.namesake ? late : first;
 }
 
 function describe(streams: Streams, setting: Setting): void {
@@ -127,7 +126,6 @@ function episodes(settings: Setting[]): Episode[] {
 
 /** How much a setting should worry an examiner. It only orders them. */
 function weight(s: Setting): number {
-  const oneValue = s.after[0] === s.after[1];
   return [
     isRewrite(s),
     s.basis !== "record",
@@ -137,7 +135,7 @@ function weight(s: Setting): number {
     !s.folder,
     s.after[0] === s.after[2],
     s.cohort <= 1,
-    oneValue,
+    s.one_value,
   ]
     .reduce((sum, sign) => sum * 2 + Number(sign), 0);
 }

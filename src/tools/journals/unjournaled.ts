@@ -1,8 +1,8 @@
 // Signs in $MFT alone, for files older than both journals. They rank, and never establish.
 import { type FileTable, holdsSequence, timesAt } from "../../formats/ntfs/file_table.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { DAY, elapsed, halvesOf, newSetting, type Setting, SLACK } from "./setting.ts";
-import { type Arrival, countCohorts } from "./crowds.ts";
+import { DAY, elapsed, halvesOf, isWhole, newSetting, type Setting, SLACK } from "./setting.ts";
+import { type Arrivals, countCohorts } from "./crowds.ts";
 import { COHORT } from "./signs.ts";
 import type { Changes } from "./streams.ts";
 
@@ -17,10 +17,8 @@ export interface StaticSettings {
   installed: number;
 }
 
-interface Candidate extends Arrival {
-  row: number;
-  whole: boolean;
-  future: boolean;
+interface Candidates extends Arrivals {
+  rows: number[];
 }
 
 export function staticSettings(
@@ -29,10 +27,11 @@ export function staticSettings(
   changes?: Changes,
 ): StaticSettings {
   const candidates = candidatesIn(table, skip);
-  countCohorts(candidates, table);
+  const crowds = countCohorts(candidates, table);
   const settings: Setting[] = [];
   let installed = -EXAMPLES;
-  for (const { row, whole, future, cohort, kin } of candidates) {
+  for (let i = 0; i < candidates.rows.length; i++) {
+    const [row, cohort, kin] = [candidates.rows[i], crowds.cohort[i], crowds.kin[i]];
     // A date that it shares with its cohort came with it, whatever opened it later.
     const last = changes && kin < COHORT ? lastBareChange(changes, table, row) : undefined;
     if (last === undefined && cohort >= COHORT && ++installed > 0) continue;
@@ -40,8 +39,9 @@ export function staticSettings(
     Object.assign(setting, {
       row,
       set: ["created"],
-      whole_second: whole,
-      future,
+      whole_second: table.hasFractions && isWhole(setting.after[0]),
+      future: elapsed(table.nameTimes[row * 4], setting.after[0]) > DAY &&
+        elapsed(setting.after[2], setting.after[0]) > DAY,
       cohort,
       kin,
       namesake: null,
@@ -58,9 +58,9 @@ export function staticSettings(
 }
 
 /** Rows whose creation time is not that of their `$FN`, and is a whole second or still to come. */
-function candidatesIn(table: FileTable, skip: Set<number>): Candidate[] {
+function candidatesIn(table: FileTable, skip: Set<number>): Candidates {
   const [times, nameTimes] = [halvesOf(table.times), halvesOf(table.nameTimes)];
-  const candidates: Candidate[] = [];
+  const candidates: Candidates = { rows: [], time: [], created: [], parent: [] };
   for (let row = 0, at = 0; row < table.rows; row++, at += 8) {
     const ahead = times[at + 1] > times[at + 5] + HIGH_PER_DAY;
     if (!ahead && !isWholeAt(times, at)) continue;
@@ -69,11 +69,11 @@ function candidatesIn(table: FileTable, skip: Set<number>): Candidate[] {
     if (created === 0 || time === 0 || Math.abs(created - time) <= SLACK || skip.has(row)) continue;
     // Where $FN has whole seconds too, the driver that wrote the volume keeps no more.
     const whole = table.hasFractions && isWholeAt(times, at) && !isWholeAt(nameTimes, at);
-    const future = ahead && created - time > DAY;
-    const parent = table.links.parent[table.link[row]] ?? 0;
-    if (whole || future) {
-      candidates.push({ time, created, parent, cohort: 0, kin: 0, row, whole, future });
-    }
+    if (!whole && !(ahead && created - time > DAY)) continue;
+    candidates.rows.push(row);
+    candidates.time.push(time);
+    candidates.created.push(created);
+    candidates.parent.push(table.links.parent[table.link[row]] ?? 0);
   }
   return candidates;
 }
