@@ -41,14 +41,26 @@ function holds(folder: string, sources: string[]): boolean {
   return stems.size > 1 || present.some((source) => source.includes("/"));
 }
 
+function claim(path: string): void {
+  Deno.writeFileSync(path, new Uint8Array(), { createNew: true });
+}
+
+/** Neither way replaces a file that has appeared meanwhile. FAT has no links. */
+function publish(partial: string, out: string): void {
+  try {
+    Deno.linkSync(partial, out);
+  } catch {
+    claim(out);
+    Deno.renameSync(partial, out);
+  }
+}
+
 /** Writes what `make` gives, after whatever it has put in the unfinished file itself. */
 export async function writeNew(
   out: string,
   make: (partial: string) => Content | Promise<Content>,
 ): Promise<void> {
   const writing = (action: () => void): void => attempt(`write ${out}`, action);
-  const claim = (path: string): void =>
-    Deno.writeFileSync(path, new Uint8Array(), { createNew: true });
   const partial = `${out}.${Deno.pid}.partial`;
   const discard = (): void => rmSync(partial, { force: true, recursive: true });
   writing(() => claim(partial));
@@ -57,9 +69,7 @@ export async function writeNew(
     const content = await make(partial);
     writing(() => {
       appendFileSync(partial, content);
-      // A rename would replace a file that has appeared meanwhile.
-      claim(out);
-      Deno.renameSync(partial, out);
+      publish(partial, out);
     });
   } finally {
     globalThis.removeEventListener("unload", discard);

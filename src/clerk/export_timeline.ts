@@ -6,6 +6,7 @@ import {
   lstatSync,
   openSync,
   renameSync,
+  rmSync,
 } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -62,6 +63,8 @@ export async function writeTimeline(
 /** Within one file system, gigabytes move at no cost. */
 function moved(from: string, to: string): boolean {
   try {
+    // Renaming over a file makes ext4 write all of it to disk at once.
+    rmSync(to);
     renameSync(from, to);
     return true;
   } catch {

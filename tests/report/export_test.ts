@@ -28,7 +28,7 @@ const NAMING = [
         pid: 4,
         name: "svch0st.exe",
       },
-      hashes: [32, 40, 64].map((length) => sha256("a").slice(0, length)),
+      ...{ md5: sha256("a").slice(0, 32), sha1: sha256("a").slice(0, 40), sha256: sha256("a") },
     },
   }),
 ];
