@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import type { Services } from "../clerk/agent_link.ts";
 import { ensureOutside, type Evidence, locateEvidence } from "../clerk/evidence.ts";
 import { sha256 } from "../crypto/digest.ts";
-import { causeOf, walk } from "../custody/files.ts";
+import { attempt, causeOf, walk } from "../custody/files.ts";
 import { sameJson } from "../custody/json.ts";
 import { openFile } from "../evidence/file.ts";
 import { scan } from "../evidence/scan.ts";
@@ -103,7 +103,13 @@ function filesOf(
     : walk(path).map(({ name }) => name);
   return names.flatMap((name) => {
     const file = join(single ? dirname(path) : path, name);
-    const { isFile, isSymlink, isDirectory, size } = Deno.lstatSync(file);
+    if (name.includes("\ufffd") && !existsSync(file)) {
+      throw new Error(`The name of ${file} is not UTF-8. Register an archive of the folder.`);
+    }
+    const { isFile, isSymlink, isDirectory, size } = attempt(
+      `read ${file}`,
+      () => Deno.lstatSync(file),
+    );
     if (isDirectory) throw new Error(`Cannot list ${file}, so its files cannot be hashed.`);
     return isFile || isSymlink ? [{ name, path: file, size, link: isSymlink }] : [];
   });
