@@ -1,5 +1,6 @@
 // Runs a library on evidence in a thread of its own, where a loop or a flood ends only that thread.
 import { parentPort, Worker, workerData } from "node:worker_threads";
+import { EvidenceError } from "../evidence/byte_source.ts";
 
 const HEAP_MEGABYTES = 768;
 const QUIET_SECONDS = 60;
@@ -48,7 +49,8 @@ export function produce<T>(make: (path: string) => Iterable<T>): void {
     for (const item of make(workerData)) send({ item });
     send({ end: null });
   } catch (error) {
-    send({ end: `its reader stopped: ${reasonOf(error)}` });
+    const known = error instanceof EvidenceError;
+    send({ end: known ? error.message : `its reader stopped: ${reasonOf(error)}` });
   }
 }
 

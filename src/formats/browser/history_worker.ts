@@ -1,4 +1,5 @@
-import { produce } from "../contained.ts";
+import { EvidenceError } from "../../evidence/byte_source.ts";
+import { produce, reasonOf } from "../contained.ts";
 import { Damage } from "../damage.ts";
 import { openDatabase } from "../sqlite/database.ts";
 import { historyOf } from "./history.ts";
@@ -13,6 +14,15 @@ export interface Batch {
 }
 
 produce<Batch>(function* (path) {
+  try {
+    yield* batchesOf(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_SQLITE_ERROR") throw error;
+    throw new EvidenceError(`SQLite cannot read it: ${reasonOf(error)}`);
+  }
+});
+
+function* batchesOf(path: string): Iterable<Batch> {
   using database = openDatabase(path);
   const damage = new Damage();
   const history = historyOf(database, damage);
@@ -24,4 +34,4 @@ produce<Batch>(function* (path) {
     entries = [];
   }
   yield { entries, problems: damage.problems };
-});
+}

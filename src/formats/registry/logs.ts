@@ -116,7 +116,7 @@ function logEntry(log: Log, at: number): Write {
 }
 
 /** Marvin32 of whole 32-bit words, with the seed that logs use. */
-function marvin32(bytes: Uint8Array): bigint {
+export function marvin32(bytes: Uint8Array): bigint {
   const view = viewOf(bytes);
   const words = bytes.length >>> 2;
   let low = 0x7a4e55c5;

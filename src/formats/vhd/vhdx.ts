@@ -112,7 +112,7 @@ function soundCopies(file: ByteSource, at: number[], length: number, signature: 
   throw new EvidenceError(`both copies of its "${signature}" structure are damaged or cut off`);
 }
 
-function crc32c(bytes: Uint8Array): number {
+export function crc32c(bytes: Uint8Array): number {
   let crc = -1;
   for (const byte of bytes) {
     crc ^= byte;
