@@ -318,7 +318,11 @@ Deno.test("prefetch corroborates a command only for that program at that time", 
 
 Deno.test("every bundled rule is supported", async () => {
   using folder = folderOf([arrival]);
-  const { gaps, summary } = await callTool(folder.path, "match_sigma");
+  // As the user's rules, their regular expressions are compiled at once.
+  const inputs = { sigma: [`${import.meta.dirname}/../../src/rules/events/sigma`] };
+  const { gaps, summary } = await callTool(folder.path, "match_sigma", { rules: "user" }, {
+    inputs,
+  });
   assert.deepEqual(gaps, []);
   assert.ok(summary.rules > 30);
 });

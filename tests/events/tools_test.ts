@@ -46,7 +46,10 @@ function exported({ channel, provider, id, time, data }: CaseEvent, index: numbe
     typeof value === "bigint" ? `0x${value.toString(16).toUpperCase()}` : String(value);
   const Data = Object.entries(data).map(([name, value]) => ({
     "@Name": name,
-    "#text": spelled(value),
+    "#text": spelled(value).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(
+      ">",
+      "&gt;",
+    ),
   }));
   return {
     EventRecordId: String(index + 1),

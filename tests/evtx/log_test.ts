@@ -131,4 +131,5 @@ Deno.test("EvtxECmd's values lose the XML escapes that it leaves in them", () =>
   const payload = JSON.stringify({ EventData: { Data } });
   const row = { id: 4688, time: null, channel: "", provider: "", computer: "", payload };
   assert.equal(evtxecmdEvent(row).field("CommandLine"), "a 2>&1 &lt;");
+  assert.throws(() => evtxecmdEvent({ ...row, payload: "" }), /no Payload/);
 });

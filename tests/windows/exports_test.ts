@@ -226,7 +226,7 @@ testWith(["corpus"], "the tools' other layouts are recognised, each as its artif
       ["PECmd (Timeline)", { RunTime: CELL, ExecutableName: path }, "list_executions", "prefetch"],
       [
         "CustomDestinations",
-        { LocalPath: path, TargetModified: CELL },
+        { SourceFile: "a", AppId: "1", LocalPath: path, TargetModified: CELL },
         "list_presence",
         "jumplist",
       ],

@@ -101,3 +101,12 @@ testWith(["sccainfo"], "sccainfo reads the prefetch that scenarios write", () =>
   assert.match(said, /Run count\s+: 2\n.*Mar 02, 2024 10:00:00.000000200/);
   assert.match(said, /702\s+: .*LIBRARY699.DLL/);
 });
+
+testWith(["corpus"], "a list of files that was overwritten shows as damage", () => {
+  const [{ name }] = Deno.readDirSync(artifact("prefetch/win7"));
+  const bytes = new Uint8Array(artifactBytes(`prefetch/win7/${name}`));
+  const damage = new Damage();
+  const { fileOffsets } = parsePrefetch(bytes, damage);
+  parsePrefetch(bytes.fill(0, fileOffsets[2], fileOffsets[4]), damage);
+  assert.match(damage.problems.join(), /list of files is damaged/);
+});

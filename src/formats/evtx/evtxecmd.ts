@@ -25,9 +25,14 @@ export const EVTXECMD = defineLayout({
 });
 
 const LEVELS = ["LogAlways", "Critical", "Error", "Warning", "Info", "Verbose"];
+/** Some events have no values. Without those of these, rules would be blind and not know it. */
+const ALWAYS_HAVE_DATA = [4104, 4624, 4625, 4688, 7045];
 
 export function evtxecmdEvent(row: Cells<typeof EVTXECMD>): LogEvent {
   if (row.id === null) throw new EvidenceError("a row has no EventId");
+  if (!row.payload && ALWAYS_HAVE_DATA.includes(row.id)) {
+    throw new EvidenceError("a row has no Payload");
+  }
   const system = {
     EventRecordID: row.record?.toString(),
     TimeCreated_SystemTime: row.time ?? undefined,

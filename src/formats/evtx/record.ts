@@ -23,6 +23,7 @@ interface Fragment {
 
 /** The parts of `System` that every record is asked for, and what they last came to. */
 interface Heading {
+  template: Template;
   id?: Parts;
   time?: Parts;
   channel: Repeated;
@@ -53,6 +54,7 @@ export class EvtxRecord implements LogEvent {
   readonly #headings = new WeakMap<Template, Heading>();
   readonly #starts = new Int32Array(MAX_VALUES);
   readonly #fragments: Fragment[] = [];
+  #heading?: Heading;
   #depth = 0;
   #values = 0;
   #chunk!: Chunk;
@@ -147,12 +149,21 @@ export class EvtxRecord implements LogEvent {
   #push(template: Template, descriptors: number, count: number): Fragment {
     const first = this.#values;
     this.#values += count;
-    return this.#fragments[this.#depth++] = { template, descriptors, count, first };
+    // Written over for each record, which spares the collector millions of objects.
+    const fragment = this.#fragments[this.#depth++] ??= { template, descriptors, count, first };
+    fragment.template = template;
+    fragment.descriptors = descriptors;
+    fragment.count = count;
+    fragment.first = first;
+    return fragment;
   }
 
   #readHeading(root: Fragment): void {
     const { view } = this.#chunk;
-    const heading = this.#headings.get(root.template) ?? this.#addHeading(root.template);
+    if (this.#heading?.template !== root.template) {
+      this.#heading = this.#headings.get(root.template) ?? this.#addHeading(root.template);
+    }
+    const heading = this.#heading;
     const { channel, provider } = heading;
     const moved = Number(this.#refresh(root, channel)) + Number(this.#refresh(root, provider));
     if (moved) heading.family = this.#types.family(channel.text!, provider.text!);
@@ -176,6 +187,7 @@ export class EvtxRecord implements LogEvent {
   #addHeading(template: Template): Heading {
     const { system } = template;
     return this.#headings.getOrInsert(template, {
+      template,
       id: system.get("EventID"),
       time: system.get("TimeCreated_SystemTime"),
       channel: { parts: system.get("Channel") ?? [] },

@@ -81,8 +81,8 @@ export function sameBytes(
   length: number,
 ): boolean {
   let i = 0;
-  for (; i + 4 <= length; i += 4) {
-    if (a.getInt32(atA + i, true) !== b.getInt32(atB + i, true)) return false;
+  for (; i + 8 <= length; i += 8) {
+    if (a.getBigInt64(atA + i, true) !== b.getBigInt64(atB + i, true)) return false;
   }
   for (; i < length; i++) if (a.getUint8(atA + i) !== b.getUint8(atB + i)) return false;
   return true;

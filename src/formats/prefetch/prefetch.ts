@@ -66,6 +66,11 @@ export function parsePrefetch(bytes: Uint8Array, damage: Damage): Prefetch {
     "its list of files is unreadable",
     () => file.struct(file.u32(100), file.u32(104), "file names"),
   );
+  const listed = names ? fileNames(names) : { files: [], fileOffsets: [] };
+  // The format has no checksum. Each file has one entry of metrics, which tells a list that was wiped.
+  if (names && (listed.files.length !== file.u32(88) || listed.files.includes(""))) {
+    damage.add(`its list of files is damaged: it should name ${file.u32(88)}`);
+  }
   return {
     version,
     executable: utf16z(file.slice(16, 60)),
@@ -73,7 +78,7 @@ export function parsePrefetch(bytes: Uint8Array, damage: Damage): Prefetch {
     runCount: file.u32(countAt),
     runTimes: Array.from({ length: layout.runs }, (_, run) => file.u64(layout.times + 8 * run))
       .filter((time) => time !== 0n).map(formatTime),
-    ...names ? fileNames(names) : { files: [], fileOffsets: [] },
+    ...listed,
     volumes: salvage(damage, "its volumes are unreadable", () => volumes(file, layout.volume)) ??
       [],
     header: file.struct(0, countAt + 4, "header"),

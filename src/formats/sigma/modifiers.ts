@@ -1,7 +1,6 @@
 // https://github.com/SigmaHQ/sigma-specification/blob/main/specification/sigma-appendix-modifiers.md
 import { Buffer } from "node:buffer";
 import type ipaddr from "ipaddr.js";
-import type { RE2JS } from "re2js";
 import { type Expression, type Fields, join, not, UnsupportedRule } from "./expression.ts";
 import {
   ANY,
@@ -16,14 +15,19 @@ export type Value = string | number | boolean | null;
 
 /** Each is loaded only when some rule has the modifier that needs it. */
 export interface Libraries {
-  re?: typeof RE2JS;
+  re?(source: string): (text: string) => boolean;
   cidr?: typeof ipaddr;
 }
 
-export async function librariesFor(texts: string[]): Promise<Libraries> {
+/** The regular expressions of rules that are `proven` to load are compiled only when first used. */
+export async function librariesFor(texts: string[], proven: boolean): Promise<Libraries> {
   const uses = (modifier: RegExp): boolean => texts.some((text) => modifier.test(text));
+  const re2 = uses(/\|re\b/) ? (await import("re2js")).RE2JS : undefined;
   return {
-    re: uses(/\|re\b/) ? (await import("re2js")).RE2JS : undefined,
+    re: re2 && ((source) => {
+      let regex = proven ? undefined : re2.compile(source);
+      return (text) => (regex ??= re2.compile(source)).test(text);
+    }),
     cidr: uses(/\|cidr\b/) ? (await import("ipaddr.js")).default : undefined,
   };
 }
@@ -167,15 +171,14 @@ function valueTest(
 function regexTest(
   source: string,
   modifiers: string[],
-  re: typeof RE2JS,
+  compile: NonNullable<Libraries["re"]>,
 ): (text: string) => boolean {
   const flags = modifiers.map((modifier) => {
     if (!REGEX_FLAGS.has(modifier)) throw unknownModifier(`re|${modifier}`);
     return `(?${REGEX_FLAGS.get(modifier)})`;
   });
   try {
-    const regex = re.compile(flags.join("") + source);
-    return (text) => regex.test(text);
+    return compile(flags.join("") + source);
   } catch (error) {
     throw new UnsupportedRule(`its regular expression is not RE2: ${(error as Error).message}`);
   }

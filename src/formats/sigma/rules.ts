@@ -78,8 +78,8 @@ const Document = z.object({
 type Document = z.infer<typeof Document>;
 
 /** Compiles rule files. Each rule is either in the set or named in `unsupported`, with why. */
-export async function loadRules(files: RuleFile[]): Promise<RuleSet> {
-  const libraries = await librariesFor(files.map(({ text }) => text));
+export async function loadRules(files: RuleFile[], proven = false): Promise<RuleSet> {
+  const libraries = await librariesFor(files.map(({ text }) => text), proven);
   const set: RuleSet = { detections: [], correlations: [], unsupported: [] };
   const attempt = (file: string, title: string | undefined, work: () => void): void => {
     try {
@@ -121,7 +121,7 @@ export async function loadRules(files: RuleFile[]): Promise<RuleSet> {
 function validated(raw: Record<string, unknown>): Document {
   if (raw.action) throw new UnsupportedRule("rule collections are obsolete: write whole rules");
   if (raw.filter) throw new UnsupportedRule("filters are not supported: put it in the rule");
-  const { data, error } = Document.safeParse(raw);
+  const { data, error } = Document.safeParse(raw, { jitless: true });
   if (data) return data;
   const [{ path, message }] = error.issues;
   throw new UnsupportedRule(`${path.join(".") || "it is not a rule"}: ${message}`);

@@ -21,13 +21,13 @@ const loaded = new WeakMap<Job, Promise<Sigma>>();
 
 export function sigmaOf(job: Job): Promise<Sigma> {
   return loaded.getOrInsertComputed(job, async () => {
-    const bundled = await (bundledRules ??= rulesIn([BUNDLED]));
+    const bundled = await (bundledRules ??= rulesIn([BUNDLED], true));
     const user = await rulesIn(job.inputs.sigma);
     return { bundled, user, planFor: plannerOf([...bundled.detections, ...user.detections]) };
   });
 }
 
-async function rulesIn(paths: string[]): Promise<RuleSet> {
+async function rulesIn(paths: string[], proven = false): Promise<RuleSet> {
   const files: RuleFile[] = [];
   const unread: RuleSet["unsupported"] = [];
   for (const given of paths) {
@@ -46,7 +46,7 @@ async function rulesIn(paths: string[]): Promise<RuleSet> {
       unread.push({ file: basename(given), reason: "it has no .yml file to read" });
     }
   }
-  const rules = await loadRules(files);
+  const rules = await loadRules(files, proven);
   rules.unsupported.push(...unread);
   return rules;
 }

@@ -55,6 +55,7 @@ function rowReader<L extends Layout>(
 
 export const readPecmd: Read = exportReader(layouts.PECMD, (row, citations): PrefetchRecord[] => {
   if (row.failed) throw new EvidenceError("PECmd could not parse a prefetch file");
+  if (!row.hash) throw new EvidenceError("a row has no Hash");
   const runs = [row.run0, row.run1, row.run2, row.run3, row.run4, row.run5, row.run6, row.run7];
   return [{
     executable: row.executable,
