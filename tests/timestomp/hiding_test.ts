@@ -99,6 +99,25 @@ const HIDINGS = {
     "provisional",
     "provisional",
   ],
+  "an empty folder while a copy goes on elsewhere": [
+    (pc) => {
+      pc.makeFolder("Data/Empty");
+      pc.wait(900).copyIn("Other/a.txt", 100, { modified: past(pc) });
+      return [pc.wait(9).setTimes("Data/Empty", all(past(pc)))];
+    },
+    "anomaly",
+    "anomaly",
+  ],
+  "a file that has just taken another's name": [
+    (pc) => {
+      pc.create("Data/a.exe", 100);
+      pc.wait(9000).delete("Data/a.exe");
+      pc.create("Data/a.exe", 200);
+      return [pc.wait(60).setTimes("Data/a.exe", all(past(pc)))];
+    },
+    "confirmed",
+    "provisional",
+  ],
   "times set as the file is made hidden": [
     (pc) => {
       pc.create("Data/a.exe", 100);

@@ -83,12 +83,14 @@ export function countCrowds({ files, logged }: Streams, all: Setting[]): void {
 
   const copies = crowd(arrived, arrival);
   const contents = [...arrived, ...late.filter((s) => s.folder)];
-  const filled = new Set(contents.map((s) => s.parent));
+  const byParent = Map.groupBy(contents, (s) => s.parent);
   const oddlyFilled = new Set(contents.filter(isOdd).map((s) => s.parent));
   const wasCopied = (s: Setting): boolean => {
     // Created comes only with a folder that the copy made, and is no odder than its contents'.
     if (isOdd(s)) return s.fresh && oddlyFilled.has(s.entry) && copies(moment(s)) >= FEW;
-    return s.fresh || (!setsCreated(s) && filled.has(s.entry));
+    if (byParent.has(s.entry)) return s.fresh || !setsCreated(s);
+    // An empty folder is copied too, with others beside it.
+    return s.fresh && !!byParent.get(s.parent)?.some((other) => other.entry !== s.entry);
   };
   for (const s of settings) {
     if (s.restored) s.cohort = copies(moment(s));

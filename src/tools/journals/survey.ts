@@ -76,8 +76,10 @@ function accountsForDisk(table: FileTable, setting: Setting): boolean {
 function likelier(streams: Streams, table: FileTable, { early, late }: Accounts): Setting {
   const first = (early ?? late)!;
   if (!setsCreated(first)) return first;
-  // A creation time that came with a name is in $FN too, or is no rounder than any other.
-  const forged = late?.whole_second && table.nameTimes[late.row! * 4] !== late.after[0];
+  // A creation time that came with a name is in $FN too, or is an ordinary one before modified.
+  const bare = late ?? (first.open === "bare" ? first : undefined);
+  const forged = bare && (bare.one_value || (bare === late && bare.whole_second)) &&
+    table.nameTimes[bare.row! * 4] !== bare.after[0];
   if (!forged && (late || !CAUSES.copy(first))) first.namesake = namesakeOf(streams, first);
   return late && !first.namesake ? late : first;
 }
