@@ -82,11 +82,16 @@ export function named(findings: Pick<Finding, "id">[]): Span[] {
 
 /** The volume of a finding whose rule works by volume. Its `lead` is `rule:volume:subject`. */
 export function volumeOf({ finding, observations }: Reported["leaves"][number]): string | null {
-  const scoped = finding.lead.slice(finding.rule.length + 1);
-  const stated = [finding.subject, ...observations.map(({ fields }) => fields)]
+  const { lead, rule, host, subject } = finding;
+  const stated = [subject, ...observations.map(({ fields }) => fields)]
     .find(({ volume }) => typeof volume === "string")?.volume as string | undefined;
-  if (finding.inferred || scoped.startsWith(`${finding.host}:`)) return stated ?? null;
-  return stated ?? scoped.split(":")[0];
+  const byVolume = lead.startsWith(`${rule}:`) && !lead.startsWith(`${rule}:${host}:`);
+  return stated ?? (byVolume ? lead.slice(rule.length + 1).split(":")[0] : null);
+}
+
+/** `10,000` */
+export function figure(number: number): string {
+  return count(number, "", "").trim();
 }
 
 /** `2020-12-13 14:39:04`, for where the fraction would only be in the way. */

@@ -1,7 +1,7 @@
 // What was examined, and what was not.
 import { type Coverage, isGap } from "../guard/coverage.ts";
 import { type Block, code, headed, list, paragraph, section, table } from "./document.ts";
-import { type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
+import { figure, type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
 import { count } from "./terminal_text.ts";
 
 /** Of each table. `findings.json` has every row. */
@@ -69,10 +69,6 @@ export function coverageSection(run: Reported): Block[] {
     ...headed("Gaps", gaps),
     ...headed("Read whole", [...whole, ...further(read)]),
   ]);
-}
-
-function figure(number: number): string {
-  return count(number, "", "").trim();
 }
 
 function remarks({ first, last, note }: Coverage): string {

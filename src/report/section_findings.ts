@@ -102,7 +102,9 @@ function placer({ coverage, leaves }: Reported): (leaf: Leaf) => [string, string
   );
   return (leaf) => {
     const volume = volumes > 1 ? volumeOf(leaf) : null;
-    const place: [string, string][] = hosts.size > 1 ? [["Host", leaf.finding.host]] : [];
+    const place: [string, string][] = hosts.size > 1
+      ? [["Host", leaf.finding.host === "." ? "unnamed" : leaf.finding.host]]
+      : [];
     return volume === null ? place : [...place, ["Volume", volume]];
   };
 }

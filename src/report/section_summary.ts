@@ -2,7 +2,15 @@
 import { isGap } from "../guard/coverage.ts";
 import type { Finding, Verdict } from "../guard/finding.ts";
 import { type Block, fields, headed, paragraph, section, table } from "./document.ts";
-import { type Reported, sealsOf, standing, stateOf, toSecond, unfinishedIn } from "./reported.ts";
+import {
+  figure,
+  type Reported,
+  sealsOf,
+  standing,
+  stateOf,
+  toSecond,
+  unfinishedIn,
+} from "./reported.ts";
 import { titler } from "./section_findings.ts";
 import { count } from "./terminal_text.ts";
 
@@ -98,7 +106,7 @@ export function summarySection(run: Reported): Block[] {
   const kept = run.findings.filter((finding) => stateOf(finding, run) !== "rejected");
   const tally = MEANINGS.map(([verdict, meaning]) => {
     const { length } = kept.filter((finding) => finding.verdict === verdict);
-    return [{ verdict }, String(length), meaning];
+    return [{ verdict }, figure(length), meaning];
   });
   return section("Summary", [
     paragraph(outcome(run)),
