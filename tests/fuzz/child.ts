@@ -37,7 +37,7 @@ async function faultsOf({ target, seed }: Trial): Promise<string[]> {
       const folder = lay(files);
       if (sealed) assert.ok(await verifies(folder, sealed));
       else {
-        const { faults, coverage } = await investigate(folder, needs);
+        const { faults, coverage } = await investigate(folder, seed, needs);
         assert.deepEqual([
           ...faults,
           ...coverage.filter(({ status }) => /partial|failed/.test(status)),
@@ -56,7 +56,7 @@ async function faultsOf({ target, seed }: Trial): Promise<string[]> {
   const valid = Buffer.from(files[name]);
   const mutant = mutators.getOrInsertComputed(files[name], () => mutator(valid))(random);
   const folder = lay({ ...files, [name]: mutant });
-  if (!sealed) return (await investigate(folder, needs)).faults;
+  if (!sealed) return (await investigate(folder, seed, needs)).faults;
   if (await verifies(folder, sealed) && !mutant.equals(valid)) {
     return [`a changed ${name} verifies`];
   }

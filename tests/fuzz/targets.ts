@@ -1,5 +1,6 @@
 // What is fuzzed. A target makes one or more valid samples, and a trial mutates one file of one.
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { writeChromium, writeFirefox } from "../../cases/browser/history.ts";
 import { loggedOn, processCreated, scriptBlock, taskCreated } from "../../cases/evtx/events.ts";
@@ -20,13 +21,14 @@ import * as evtxecmd from "../../src/formats/evtx/evtxecmd.ts";
 import { MFTECMD } from "../../src/formats/ntfs/export_layouts.ts";
 import { unpack } from "../../src/formats/prefetch/prefetch.ts";
 import { VISITS } from "../../src/tools/browser/layouts.ts";
+import { filesAt } from "../../src/tools/inputs.ts";
 import { MFTECMD_J } from "../../src/tools/journals/usn_layout.ts";
 import * as windows from "../../src/tools/windows/layouts.ts";
 import { sampleCase } from "../casework/support.ts";
 import { acquire, convert, type Files, folderWith, run, zipOf } from "../containers/support.ts";
 import { sampleRun } from "../custody/forge.ts";
 import { at, machine, saved } from "../memory/support.ts";
-import { which } from "../support/needs.ts";
+import { corpus, which } from "../support/needs.ts";
 import * as samples from "./samples.ts";
 import { filesIn } from "./trial.ts";
 
@@ -244,6 +246,24 @@ export const TARGETS: Record<string, Target> = {
     ],
   },
 };
+
+/** With the corpus at hand, its small files bring the structures that no generator writes. */
+const REAL = {
+  "artifacts":
+    "browser evtx eztools jumplist lnk mail plaso prefetch registry shimcache volatility3",
+  "ntfs-fragments": "logfile mft usn",
+};
+for (const [shelf, names] of Deno.env.has("PROBATIVE_CORPUS") ? Object.entries(REAL) : []) {
+  for (const name of names.split(" ")) {
+    const small = () =>
+      filesAt(corpus(shelf, name)).filter((path) => statSync(path).size < 600_000);
+    // A hive goes with its logs.
+    const groups = () => Map.groupBy(small(), (path) => path.replace(/\.LOG\d$/, "")).values();
+    const sample = (paths) =>
+      Object.fromEntries(paths.map((at) => [basename(at), readFileSync(at)]));
+    TARGETS[`real-${name}`] = { samples: () => [...groups().map(sample)] };
+  }
+}
 
 /** The names of the targets whose samples can be made here. */
 export function available(): string[] {
