@@ -1,22 +1,44 @@
 // The tools with which a model or a client moves the loop on, and sees where it stands.
 import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
-import { isGap } from "../guard/coverage.ts";
+import { isCovered, isGap } from "../guard/coverage.ts";
 import { Verdict } from "../guard/finding.ts";
 import { ArgumentError, defineTool, type Found, Role, type Tool } from "../tools/tool.ts";
+import { unfinishedSources } from "../tools/triage_tools.ts";
 import type { Investigation } from "./investigation.ts";
 import { findingRow, noteRow, taskRow } from "./notes.ts";
 
 const STATE = { proves: "Where the work stands. It cannot be cited.", roles: Role.options };
 /** A role works on its own tasks, so only an outside client runs the whole loop. */
 const WHOLE_LOOP = { ...STATE, roles: [] };
+const MAX_TROUBLES = 5;
 const Wait = z.number().min(0).max(50).default(20)
   .describe("Seconds to wait for the investigation to end before replying.");
+
+/** Discovery can take minutes, and these answer meanwhile. */
+export const POLLING = ["start_investigation", "get_investigation_status"];
 
 export function caseTools(investigation: Investigation): Tool[] {
   const { inventory } = investigation.dispatcher;
   let running: Promise<void> | undefined;
+  let cancel = new AbortController();
   let state = "not started";
+
+  /** Whether having no finding would mean anything yet. */
+  function completeness(): Record<string, unknown> {
+    const { discovered, worklist, troubles } = investigation;
+    const { coverage } = inventory;
+    const unread = unfinishedSources(inventory).length;
+    return {
+      complete: discovered && isCovered(coverage) &&
+        unread + worklist.length + troubles.length === 0,
+      discovering: !discovered,
+      open_tasks: worklist.length,
+      sources_unread: unread,
+      sources_not_read_whole: coverage.filter(isGap).length,
+      troubles: troubles.slice(0, MAX_TROUBLES),
+    };
+  }
 
   function status(): Found {
     const verdicts = Map.groupBy(investigation.outlines, ({ finding }) => finding.verdict);
@@ -25,15 +47,14 @@ export function caseTools(investigation: Investigation): Tool[] {
       summary: {
         state,
         findings: Object.fromEntries([...verdicts].map(([verdict, all]) => [verdict, all.length])),
-        sources_unread: inventory.unread.length,
+        ...completeness(),
       },
     };
   }
 
   async function statusAfter(seconds: number, signal: AbortSignal): Promise<Found> {
-    if (running && seconds > 0) {
-      await Promise.race([running, setTimeout(seconds * 1000, 0, { signal, ref: false })]);
-    }
+    const patience = setTimeout(seconds * 1000, 0, { signal, ref: false });
+    await Promise.race([running ?? investigation.open(), patience]);
     return status();
   }
 
@@ -86,9 +107,9 @@ export function caseTools(investigation: Investigation): Tool[] {
       run({ wait_seconds }, { signal }) {
         if (!running) {
           state = "running";
-          investigation.resume();
-          running = investigation.finish().then(
-            () => investigation.stopped ? "cancelled" : "finished",
+          cancel = new AbortController();
+          running = investigation.finish(cancel.signal).then(
+            () => cancel.signal.aborted ? "cancelled" : "finished",
             (error: Error) => `failed: ${error.message}`,
           ).then((ending) => {
             state = ending;
@@ -111,10 +132,8 @@ export function caseTools(investigation: Investigation): Tool[] {
       ...WHOLE_LOOP,
       input: {},
       async run() {
-        if (!running) return status();
-        investigation.stop();
+        cancel.abort();
         await running;
-        investigation.resume();
         return status();
       },
     }),
@@ -132,8 +151,7 @@ export function caseTools(investigation: Investigation): Tool[] {
         return {
           summary: {
             theory: `${theories.conclusion}: ${theories.reason}`,
-            open_tasks: investigation.worklist.length,
-            sources_not_read_whole: inventory.coverage.filter(isGap).length,
+            ...completeness(),
           },
           observations: [
             ...findings.map((found) => findingRow(found)),

@@ -1,6 +1,8 @@
+import { type Coverage, isGap } from "../guard/coverage.ts";
 import { Inventory } from "../tools/inventory.ts";
 import { failure, type Invocation, invoke, type Setting } from "../tools/invoke.ts";
 import type { Observation } from "../tools/observation.ts";
+import { SharedWork } from "../tools/shared_work.ts";
 import type { Call, Role } from "../tools/tool.ts";
 import type { Assignment, Entry } from "./messages.ts";
 
@@ -15,8 +17,6 @@ export interface Clerk {
 export interface Request extends Call {
   role: Role | "client";
   why?: string;
-  /** The same call has just failed. */
-  retry?: boolean;
 }
 
 /** A call as it was recorded. */
@@ -26,21 +26,44 @@ export interface Execution extends Invocation {
 
 const FAILURES_TO_DEGRADE = 2;
 
+/** What counts against a caller's bounds. */
+interface Account {
+  calls: number;
+  /** Failures running, by route. */
+  failures: Map<string, number>;
+  routeOf(call: Call): string;
+}
+
+/** How one batch of calls is made. */
+export interface Terms extends Partial<Pick<Setting, "bytes" | "signal">> {
+  /** A model or a client chose the calls. Nothing that they do may bear on the rules' work. */
+  outside?: boolean;
+  /** They steer the loop, and read no evidence themselves. */
+  steering?: boolean;
+}
+
 /** Runs every tool call of a run, from any driver, and keeps the audit log in order. */
 export class Dispatcher {
   readonly inventory: Inventory = new Inventory();
   /** By `seq`. */
   readonly executions: Map<number, Execution> = new Map();
   readonly #seqs = new WeakMap<Observation, number>();
-  readonly #failures = new Map<string, number>();
+  readonly #shared = new SharedWork();
+  readonly #rules: Account = { calls: 0, failures: new Map(), routeOf: toolAndSource };
+  /** A model's call can fail for its arguments alone, so only that very call is given up on. */
+  readonly #outside: Account = { calls: 0, failures: new Map(), routeOf: keyOf };
   #unsent: Entry[] = [];
-  #calls = 0;
 
   constructor(readonly assignment: Assignment, readonly clerk: Clerk) {}
 
-  /** Whether the bound on tool calls has been reached. */
+  /** Whether the rules have reached the bound on tool calls. */
   get spent(): boolean {
-    return this.#calls >= this.assignment.bounds.toolCalls;
+    return this.#rules.calls >= this.assignment.bounds.toolCalls;
+  }
+
+  /** Whether a tool has failed so often on this call's source that it is no longer tried there. */
+  isDegraded(call: Call, { failures, routeOf }: Account = this.#rules): boolean {
+    return (failures.get(routeOf(call)) ?? 0) >= FAILURES_TO_DEGRADE;
   }
 
   /** The execution that returned an observation. */
@@ -61,49 +84,56 @@ export class Dispatcher {
   }
 
   /** Runs calls side by side, and records them in the order given, however they finish. */
-  async dispatch(
-    requests: Request[],
-    limits: Partial<Pick<Setting, "bytes" | "signal">> = {},
-  ): Promise<Execution[]> {
+  async dispatch(requests: Request[], terms: Terms = {}): Promise<Execution[]> {
     const { job, bounds } = this.assignment;
+    const { outside, steering, signal, bytes = bounds.resultBytes } = terms;
+    const account = outside ? this.#outside : this.#rules;
     const setting: Setting = {
       job,
       inventory: this.inventory,
       seconds: bounds.callSeconds,
-      bytes: bounds.resultBytes,
+      bytes,
+      signal,
+      shared: steering ? undefined : this.#shared,
       progress: this.clerk.progress,
-      ...limits,
+      cover: (row) => {
+        if (!outside || this.#isGapInEvidence(row)) this.inventory.cover(row);
+      },
     };
-    const done = await Promise.all(requests.map((request) => this.#start(request, setting)));
-    const places = done.map((invocation, index) => this.#log(requests[index], invocation));
+    const done = await Promise.all(requests.map((call) => this.#start(call, setting, account)));
+    // A cancelled batch is made again, and must not use up the bound twice.
+    if (signal?.aborted) account.calls -= requests.length;
+    const places = done.map((invocation, i) => this.#log(requests[i], invocation, account));
     const first = await this.flush();
-    return done.map((invocation, index) => {
+    return done.map(({ result, ...invocation }, index) => {
       const seq = first + places[index];
-      for (const observation of invocation.result.observations) {
-        this.#seqs.getOrInsert(observation, seq);
-      }
-      return this.executions.getOrInsert(seq, { ...invocation, seq });
+      // Tools keep their rows, so without a copy a rule's leaf could come to cite a model's call.
+      const observations = result.observations.map((row) => outside ? { ...row } : row);
+      for (const observation of observations) this.#seqs.getOrInsert(observation, seq);
+      const execution = { ...invocation, result: { ...result, observations }, seq };
+      return this.executions.getOrInsert(seq, execution);
     });
   }
 
-  /** Whether a tool has failed so often on this call's source that it is no longer tried there. */
-  isDegraded(call: Call): boolean {
-    return (this.#failures.get(routeOf(call)) ?? 0) >= FAILURES_TO_DEGRADE;
+  /** An outside call can show that a file went unread. It can neither clear a gap nor name one. */
+  #isGapInEvidence(row: Coverage): boolean {
+    const { files, volumes } = this.inventory;
+    return isGap(row) && (row.source === "." || files.has(row.source) || volumes.has(row.source));
   }
 
-  #start(call: Call, setting: Setting): Promise<Invocation> {
-    const refusal = this.spent
-      ? `The bound of ${this.assignment.bounds.toolCalls} tool calls was reached.`
-      : this.isDegraded(call) && `${call.tool.name} is degraded on this source: it failed twice.`;
-    if (refusal) {
-      return Promise.resolve({ call, result: failure(refusal), duration_ms: 0, runs: [] });
-    }
-    this.#calls++;
-    return invoke(call, setting);
+  #start(call: Call, setting: Setting, account: Account): Promise<Invocation> {
+    const { toolCalls } = this.assignment.bounds;
+    const refusal = account.calls++ >= toolCalls
+      ? `The bound of ${toolCalls} tool calls was reached.`
+      : this.isDegraded(call, account) &&
+        `${call.tool.name} is degraded on this source: it failed twice.`;
+    if (!refusal) return invoke(call, setting);
+    return Promise.resolve({ call, result: failure(refusal), duration_ms: 0, runs: [] });
   }
 
   /** Logs an invocation, and gives the place of its `tool` entry among the unsent ones. */
-  #log({ tool, args, role, why }: Request, invocation: Invocation): number {
+  #log({ tool, args, role, why }: Request, invocation: Invocation, account: Account): number {
+    const { failures, routeOf } = account;
     const { result, fault, duration_ms, runs } = invocation;
     const place = this.#unsent.length;
     this.log({
@@ -122,17 +152,21 @@ export class Dispatcher {
       this.log({ event: "blocked", role, tool: tool.name, args, reason: result.error });
     }
     const route = routeOf({ tool, args });
-    if (!result.error) this.#failures.delete(route);
+    if (!result.error) failures.delete(route);
     if (fault !== "tool") return place;
-    const failures = (this.#failures.get(route) ?? 0) + 1;
-    this.#failures.set(route, failures);
-    if (failures === FAILURES_TO_DEGRADE) {
+    failures.set(route, (failures.get(route) ?? 0) + 1);
+    if (failures.get(route) === FAILURES_TO_DEGRADE) {
       this.log({ event: "degraded", tool: tool.name, args, reason: result.error });
     }
     return place;
   }
 }
 
-function routeOf({ tool, args }: Call): string {
+/** Equal for equal calls. */
+export function keyOf({ tool, args }: Call): string {
+  return tool.name + JSON.stringify(args);
+}
+
+function toolAndSource({ tool, args }: Call): string {
   return JSON.stringify([tool.name, args.source ?? args.file ?? args.volume ?? args.host]);
 }

@@ -1,9 +1,8 @@
 import type { Theories } from "../guard/theory.ts";
 import type { Rule } from "../rules/rule.ts";
 import { rulesFor } from "../rules/rules.ts";
-import type { Call } from "../tools/tool.ts";
-import { discoverEvidence, listCoverage } from "../tools/triage_tools.ts";
-import { type Clerk, Dispatcher, type Execution, type Request } from "./dispatcher.ts";
+import { discoverEvidence, listCoverage, unfinishedSources } from "../tools/triage_tools.ts";
+import { type Clerk, Dispatcher, type Execution, keyOf, type Request } from "./dispatcher.ts";
 import { draftOf, type Outline, outlinesOf } from "./drafts.ts";
 import { Inquiry } from "./inquiry.ts";
 import type { Assignment, Conclusion } from "./messages.ts";
@@ -17,11 +16,11 @@ export interface Driver {
 }
 
 /** The deterministic driver: each iteration, it makes every call that a rule is waiting for. */
-function policyFor(wanted: (inquiry: Inquiry) => boolean): Driver {
+function policyFor(wanted: (inquiry: Inquiry) => boolean, signal: AbortSignal): Driver {
   return {
     async step(investigation: Investigation): Promise<boolean> {
-      await investigation.advance(investigation.worklist.filter(wanted));
-      return investigation.worklist.some(wanted);
+      await investigation.advance(investigation.worklist.filter(wanted), signal);
+      return !signal.aborted && investigation.worklist.some(wanted);
     },
   };
 }
@@ -36,11 +35,15 @@ export class Investigation {
   readonly seen: Set<string> = new Set();
   /** How many times the worklist has been moved on. */
   advances = 0;
-  #stop = new AbortController();
+  /** Whether discovery has ended. */
+  discovered = false;
+  readonly #stop = new AbortController();
   #inquiries: Inquiry[] = [];
   #opening?: Promise<void>;
   #turn: Promise<unknown> = Promise.resolve();
   readonly #answers = new Map<string, Execution[]>();
+  /** Each inquiry's findings, until it next moves. */
+  readonly #outlines = new Map<Inquiry, Outline[]>();
   readonly #troubles = new Set<string>();
 
   constructor(
@@ -59,7 +62,10 @@ export class Investigation {
 
   /** The findings as they stand. */
   get outlines(): Outline[] {
-    return [...this.#inquiries.flatMap(outlinesOf), ...this.inferred.values()];
+    const derived = this.#inquiries.flatMap((inquiry) =>
+      this.#outlines.getOrInsertComputed(inquiry, outlinesOf)
+    );
+    return [...derived, ...this.inferred.values()];
   }
 
   get theories(): Theories {
@@ -70,17 +76,22 @@ export class Investigation {
     return this.outlines.map(({ finding }) => finding);
   }
 
-  get stopped(): boolean {
+  /** What has gone wrong so far, apart from what coverage says. */
+  get troubles(): string[] {
+    return [
+      ...this.#troubles,
+      ...this.#inquiries.filter(({ trouble }) => trouble)
+        .map(({ rule, scope, trouble }) => `Rule ${rule.id} in ${scope.id}: ${trouble}`),
+    ];
+  }
+
+  get #stopped(): boolean {
     return this.#stop.signal.aborted;
   }
 
-  /** Stops the work under way. What has been found by then stands. */
+  /** Ends the run's work for good. What has been found by then stands. */
   stop(): void {
     this.#stop.abort(new Error("the run was stopped"));
-  }
-
-  resume(): void {
-    if (this.stopped) this.#stop = new AbortController();
   }
 
   /** Discovers the evidence, once, and opens an inquiry for each rule in each scope. */
@@ -92,27 +103,33 @@ export class Investigation {
   async drive(driver: Driver): Promise<boolean> {
     await this.open();
     for (let iteration = 0; iteration < this.assignment.bounds.iterations; iteration++) {
-      if (this.dispatcher.spent || this.stopped) break;
+      if (this.dispatcher.spent || this.#stopped) break;
       if (!await driver.step(this)) return true;
     }
     return false;
   }
 
-  /** Has the policy finish whatever is open, and reads the sources that no rule asked for. */
-  async finish(): Promise<void> {
-    await this.settle(() => true);
-    if (this.dispatcher.inventory.unread.length === 0 || this.stopped) return;
+  /**
+   * Has the policy finish whatever is open, and reads the sources that no rule asked for. `cancel`
+   * ends this attempt only, and leaves no mark on the next.
+   */
+  async finish(cancel: AbortSignal = this.#stop.signal): Promise<void> {
+    const signal = AbortSignal.any([cancel, this.#stop.signal]);
+    await this.drive(policyFor(() => true, signal));
+    if (unfinishedSources(this.dispatcher.inventory).length === 0 || signal.aborted) return;
     const why = "Read what no rule asked for.";
-    await this.#inTurn(() => this.#answer([{ ...listCoverage.call({}), role: "triage", why }]));
+    await this.#inTurn(() =>
+      this.#answer([{ ...listCoverage.call({}), role: "triage", why }], signal)
+    );
   }
 
   /** Has the policy move some inquiries on for as long as they are `wanted`. */
   async settle(wanted: (inquiry: Inquiry) => boolean): Promise<void> {
-    await this.drive(policyFor(wanted));
+    await this.drive(policyFor(wanted, this.#stop.signal));
   }
 
   /** Makes the calls that these inquiries are waiting for, and moves each on. */
-  advance(inquiries: Inquiry[]): Promise<void> {
+  advance(inquiries: Inquiry[], signal: AbortSignal = this.#stop.signal): Promise<void> {
     return this.#inTurn(async () => {
       const waiting = inquiries.flatMap((inquiry) =>
         inquiry.need ? { inquiry, ...inquiry.need } : []
@@ -120,9 +137,10 @@ export class Investigation {
       const requests = waiting.flatMap(({ role, questions }) =>
         questions.flatMap(({ why, calls }) => calls.map((call) => ({ ...call, role, why })))
       );
-      if (!await this.#answer(requests)) return;
+      if (!await this.#answer(requests, signal)) return;
       this.advances++;
       for (const { inquiry, questions } of waiting) {
+        this.#outlines.delete(inquiry);
         inquiry.answer(
           questions.map(({ calls }) => calls.flatMap((call) => this.#answers.get(keyOf(call))!)),
         );
@@ -178,30 +196,31 @@ export class Investigation {
       [...(rule.scope === "host" ? inventory.hosts : inventory.volumes).values()]
         .map((scope) => new Inquiry(rule, scope, this.dispatcher))
     );
+    this.discovered = true;
   }
 
   /**
    * Makes each call that has not been made before, through all its pages, trying a failed one once
    * more. Says whether it got to the end without being stopped.
    */
-  async #answer(requests: Request[]): Promise<boolean> {
-    const { signal } = this.#stop;
+  async #answer(requests: Request[], signal = this.#stop.signal): Promise<boolean> {
     const pages = new Map<string, Execution[]>();
     let pending = [...Map.groupBy(requests, keyOf)].filter(([key]) => !this.#answers.has(key))
-      .map(([key, [request]]) => ({ key, request }));
+      .map(([key, [request]]) => ({ key, request, retry: false }));
     while (pending.length > 0) {
       const done = await this.dispatcher.dispatch(pending.map(({ request }) => request), {
         signal,
       });
       if (signal.aborted) return false;
-      pending = pending.flatMap(({ key, request }, index) => {
+      pending = pending.flatMap(({ key, request, retry }, index) => {
         const { result, fault } = done[index];
-        if (fault === "tool" && !this.dispatcher.isDegraded(request) && !request.retry) {
-          return { key, request: { ...request, retry: true } };
+        if (fault === "tool" && !this.dispatcher.isDegraded(request) && !retry) {
+          return { key, request, retry: true };
         }
         pages.getOrInsert(key, []).push(done[index]);
         if (result.next === null) return [];
-        return { key, request: { ...request, args: { ...request.args, offset: result.next } } };
+        const args = { ...request.args, offset: result.next };
+        return { key, request: { ...request, args }, retry: false };
       });
     }
     for (const [key, executions] of pages) this.#answers.set(key, executions);
@@ -210,17 +229,16 @@ export class Investigation {
 
   #unfinished(): string[] {
     const { iterations, toolCalls } = this.assignment.bounds;
-    const cause = this.stopped
+    const cause = this.#stopped
       ? "The run was stopped"
       : `The bound of ${
         this.dispatcher.spent ? `${toolCalls} tool calls` : `${iterations} iterations`
       } was reached`;
     const open = [...new Set(this.worklist.map(({ rule }) => rule.id))];
     return [
-      ...this.#opening ? this.#troubles : ["The run ended before discovery"],
+      ...this.#opening ? [] : ["The run ended before discovery"],
       ...open.length > 0 ? [`${cause} with work open for: ${open.join(", ")}`] : [],
-      ...this.#inquiries.filter(({ trouble }) => trouble)
-        .map(({ rule, scope, trouble }) => `Rule ${rule.id} in ${scope.id}: ${trouble}`),
+      ...this.troubles,
     ];
   }
 
@@ -230,8 +248,4 @@ export class Investigation {
     this.#turn = result.catch(() => {});
     return result;
   }
-}
-
-function keyOf({ tool, args }: Call): string {
-  return tool.name + JSON.stringify(args);
 }

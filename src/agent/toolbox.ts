@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BlockedError, defineTool, type Role, type Tool } from "../tools/tool.ts";
 import { evidenceTools } from "../tools/tools.ts";
-import { caseTools } from "./case_tools.ts";
+import { caseTools, POLLING } from "./case_tools.ts";
 import type { Execution, Request } from "./dispatcher.ts";
 import type { Investigation } from "./investigation.ts";
 import type { OutsideCall, ToolDefinition } from "./messages.ts";
@@ -30,17 +30,24 @@ export class Toolbox {
     role: Request["role"],
     signal?: AbortSignal,
   ): Promise<Execution> {
-    await this.investigation.open();
+    if (!POLLING.includes(name)) await this.investigation.open();
     const tool = this.#tools.get(name);
     const request = { tool: tool && isShown(tool, role) ? tool : unknownTool(name), args, role };
-    const limits = bytes ? { bytes, signal } : { signal };
-    return (await this.investigation.dispatcher.dispatch([request], limits))[0];
+    const terms = { bytes, signal, outside: true, steering: !evidenceTools.includes(request.tool) };
+    return (await this.investigation.dispatcher.dispatch([request], terms))[0];
   }
 }
 
 function definitionOf({ name, description, proves, roles, schema }: Tool): ToolDefinition {
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(schema(), { io: "input" });
+  const { $schema: _, ...inputSchema } = z.toJSONSchema(schema(), { io: "input", override });
   return { name, description, proves, roles, inputSchema: { ...inputSchema, type: "object" } };
+}
+
+/** Schemas are sent with every turn, so they lose what tells a model nothing. */
+function override({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.format) delete jsonSchema.pattern;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
 }
 
 /** Stands in for a name that is not on the list, so that the attempt is recorded like any call. */

@@ -14,7 +14,9 @@ export const FILTER = {
   kinds: z.array(z.string()).optional().describe("Only sources of these kinds, such as prefetch."),
   names: z.array(z.string()).optional().describe("Only these file names, in any case."),
   contains: z.string().optional().describe("Only rows with this text in a field, in any case."),
-  from: z.iso.datetime({ offset: true }).optional().describe("Only rows at or after this time."),
+  from: z.iso.datetime({ offset: true }).optional().describe(
+    "Only rows at or after this time, such as 2024-05-01T00:00:00Z.",
+  ),
   to: z.iso.datetime({ offset: true }).optional().describe("Only rows at or before this time."),
 };
 export type Filter = z.infer<z.ZodObject<typeof FILTER>>;

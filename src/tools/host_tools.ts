@@ -1,12 +1,51 @@
+import type { FileTable } from "../formats/ntfs/file_table.ts";
+import type { Context } from "./context.ts";
+import { FILTER, HostArgument } from "./filter.ts";
 import * as observed from "./host_observations.ts";
-import { defineListTool, type ListTool } from "./list.ts";
+import { defineListTool, gather, type ListTool, searched } from "./list.ts";
+import type { Observation, Rows } from "./observation.ts";
+import type { Source } from "./source.ts";
+import { defineTool, type Tool } from "./tool.ts";
 
-export const findFiles: ListTool = defineListTool(observed.file, {
+export const findFiles: Tool<{ host?: string; names?: string[] }> = defineTool({
   name: "find_files",
-  description: "Finds files on every volume of a host, deleted ones too. Give `names`.",
+  description: "Finds files on every volume of a host, deleted ones too. `names` is the quickest.",
   proves: "The file system held the file. Its $SI times can be set by any program.",
   roles: ["disk"],
+  input: { host: HostArgument, names: FILTER.names, contains: FILTER.contains },
+  async run({ host, ...filter }, context) {
+    const scope = context.inventory.host(host);
+    const sources = scope.providing(observed.file) as Source<FileTable>[];
+    const observations = filter.names || filter.contains
+      ? await gather(context, scope, observed.file, filter)
+      : await everyFile(context, sources);
+    return { observations, summary: searched(sources) };
+  },
 });
+
+/** A volume has millions, so only those of the page are made. */
+async function everyFile(
+  context: Context,
+  sources: Source<FileTable>[],
+): Promise<Rows<Observation>> {
+  const { observeFile } = await import("./ntfs/files.ts");
+  const volumes: { table: FileTable; source: Source; first: number }[] = [];
+  let length = 0;
+  for (const source of sources) {
+    const table = await context.load(source);
+    if (!table) continue;
+    volumes.push({ table, source, first: length });
+    length += table.links.count;
+  }
+  return {
+    length,
+    at(index: number): Observation {
+      const files = volumes.findLast(({ first }) => first <= index)!;
+      const link = index - files.first;
+      return observeFile(files, files.table.links.row[link], link);
+    },
+  };
+}
 
 export const listExecutions: ListTool = defineListTool(observed.execution, {
   name: "list_executions",

@@ -6,6 +6,7 @@ import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import type { Observation } from "./observation.ts";
 import type { ToolResult } from "./result.ts";
+import { type SharedWork, unlessAborted } from "./shared_work.ts";
 import type { Source } from "./source.ts";
 import { ArgumentError, BlockedError, type Call, type Found } from "./tool.ts";
 
@@ -17,42 +18,48 @@ export interface Setting {
   /** Of the result as JSON. A longer one is paged. */
   bytes: number;
   signal?: AbortSignal;
+  /** Unset for a call that reads no evidence itself. */
+  shared?: SharedWork;
+  /** Takes a row for the run's coverage. */
+  cover(row: Coverage): void;
   progress(text: string, done: number, total: number): void;
 }
 
 export interface Invocation {
   call: Call;
   result: ToolResult;
-  /** Whose fault an error was: the caller's, the caller's for reaching out of bounds, or the tool's. */
-  fault?: "arguments" | "blocked" | "tool";
+  /** Why there is an error. All but `tool` are the caller's doing. */
+  fault?: "arguments" | "blocked" | "cancelled" | "tool";
   duration_ms: number;
   runs: BinaryRun[];
 }
 
+type Gap = ToolResult["gaps"][number];
+
 /** The one way that a tool is run: it validates the arguments, and bounds time and output. */
 export async function invoke(call: Call, setting: Setting): Promise<Invocation> {
   const started = performance.now();
-  const gaps = new Map<string, ToolResult["gaps"][number]>();
+  const gaps = new Map<string, Gap>();
   const runs: BinaryRun[] = [];
   const deadline = new AbortController();
   const late = new Error(`it did not finish in ${setting.seconds} s`);
   const timer = setTimeout(() => deadline.abort(late), setting.seconds * 1000);
-  const signal = AbortSignal.any([deadline.signal, ...setting.signal ? [setting.signal] : []]);
+  const caller = AbortSignal.any([deadline.signal, ...setting.signal ? [setting.signal] : []]);
   const note = ({ source, status, note }: Coverage): void => {
     if (isGap({ status })) gaps.set(source, { source, status, note });
   };
-  const contextFor = (label: string): Context => ({
+  const contextFor = (label: string, signal: AbortSignal): Context => ({
     job: setting.job,
     inventory: setting.inventory,
     signal,
     progress: (done, total) => setting.progress(label, done, total),
     ran: (run) => runs.push(run),
     gap(row: Coverage): void {
-      setting.inventory.cover(row);
+      setting.cover(row);
       note(row);
     },
     async load<T>(source: Source<T>): Promise<T | undefined> {
-      const { row, reading } = await setting.inventory.load(source, contextFor(source.id));
+      const { row, reading } = await setting.inventory.load(source, contextFor(source.id, signal));
       note(row);
       return reading?.value;
     },
@@ -61,16 +68,18 @@ export async function invoke(call: Call, setting: Setting): Promise<Invocation> 
   let outcome: Pick<Invocation, "result" | "fault">;
   try {
     const { offset = 0, limit = Infinity, ...args } = parseArguments(call);
-    const found = await unlessAborted(
-      signal,
-      () => call.tool.run(args, contextFor(call.tool.name)),
-    );
+    const work = (stop: AbortSignal): Found | Promise<Found> =>
+      call.tool.run(args, contextFor(call.tool.name, AbortSignal.any([deadline.signal, stop])));
+    const found = await (setting.shared?.run(caller, work) ??
+      unlessAborted(caller, () => work(caller)));
     const { summary } = found;
-    const sorted = [...gaps.keys()].sort().map((source) => gaps.get(source)!);
+    const sorted = listed([...gaps.keys()].sort().map((id) => gaps.get(id)!), setting.bytes / 4);
     const room = setting.bytes - Buffer.byteLength(JSON.stringify([summary, sorted]));
     outcome = { result: { ...page(found, offset, limit, room), summary, gaps: sorted } };
   } catch (error) {
-    outcome = { result: failure(messageOf(error, setting.job)), fault: faultOf(error) };
+    outcome = setting.signal?.aborted
+      ? { result: failure("The call was cancelled."), fault: "cancelled" }
+      : { result: failure(messageOf(error, setting.job)), fault: faultOf(error) };
   } finally {
     clearTimeout(timer);
   }
@@ -88,12 +97,12 @@ function parseArguments(call: Call): { offset?: number; limit?: number } {
   return parsed.data;
 }
 
-function unlessAborted<T>(signal: AbortSignal, work: () => T | Promise<T>): Promise<T> {
-  signal.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-    Promise.try(work).then(resolve, reject);
-  });
+/** The gaps that fit in `room` and a count of the rest, so that they never crowd out the rows. */
+function listed(gaps: Gap[], room: number): Gap[] {
+  const end = gaps.findIndex((gap) => (room -= Buffer.byteLength(JSON.stringify(gap))) < 0);
+  if (end < 0) return gaps;
+  const note = `${gaps.length - end} more sources were not read whole. See list_coverage.`;
+  return [...gaps.slice(0, end), { source: "…", status: "partial", note }];
 }
 
 /** As many rows as fit, and always one, so that paging moves on. */

@@ -3,7 +3,8 @@ import type { Context } from "./context.ts";
 import { FILTER, type Filter, HostArgument, matching } from "./filter.ts";
 import type { Observation, ObservationType } from "./observation.ts";
 import type { Scope } from "./scope.ts";
-import { defineTool, type Tool, type ToolSpec } from "./tool.ts";
+import type { Source } from "./source.ts";
+import { defineTool, type Found, type Tool, type ToolSpec } from "./tool.ts";
 
 const LISTING = { host: HostArgument, ...FILTER };
 export type ListTool = Tool<z.input<z.ZodObject<typeof LISTING>>>;
@@ -16,10 +17,18 @@ export function defineListTool(
   return defineTool({
     ...spec,
     input: LISTING,
-    run: async ({ host, ...filter }, context) => ({
-      observations: await gather(context, context.inventory.host(host), type, filter),
-    }),
+    async run({ host, ...filter }, context) {
+      const scope = context.inventory.host(host);
+      const observations = await gather(context, scope, type, filter);
+      return { observations, summary: searched(scope.providing(type, filter.kinds)) };
+    },
   });
+}
+
+/** Tells an empty list apart from having had nowhere to look. */
+export function searched({ length }: Source[]): Found["summary"] {
+  if (length > 0) return undefined;
+  return { note: "This host has no source that could hold these, so nothing is known of them." };
 }
 
 /** The observations of one type in a scope, from native files and exports alike. */

@@ -3,6 +3,7 @@ import { discover } from "./discover.ts";
 import { SourceArgument } from "./filter.ts";
 import type { Inventory } from "./inventory.ts";
 import { defineObservation, lazyRows, type ObservationType } from "./observation.ts";
+import type { Source } from "./source.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
 interface SourceFields {
@@ -48,6 +49,12 @@ export const discoverEvidence: Tool<{ all?: boolean }> = defineTool({
   },
 });
 
+/** The sources that are unread, or that some other call is still reading. */
+export function unfinishedSources(inventory: Inventory): Source[] {
+  const covered = new Set(inventory.coverage.map(({ source }) => source));
+  return [...inventory.unread, ...inventory.sources.values().filter(({ id }) => !covered.has(id))];
+}
+
 export const listCoverage: Tool<{ source?: string }> = defineTool({
   name: "list_coverage",
   description: "Reads and hashes every source not yet read, and lists how much of each could be.",
@@ -57,7 +64,7 @@ export const listCoverage: Tool<{ source?: string }> = defineTool({
   async run({ source: only }, context) {
     const { inventory } = context;
     const id = only && inventory.file(only).id;
-    for (const source of inventory.unread) {
+    for (const source of unfinishedSources(inventory)) {
       if (!id || source.id === id) await context.load(source);
     }
     return {

@@ -71,7 +71,8 @@ export class Conversation {
     const { seq, result } = await this.toolbox.call({ tool, args, bytes: REPLY_BYTES }, this.role);
     // The same call is a new one when it moves a task on.
     this.#made.add(JSON.stringify([tool, args, investigation.advances > before && seq]));
-    return Object.assign({ seq }, result);
+    const proves = this.#tools.find(({ name }) => name === tool)?.proves;
+    return Object.assign({ seq, proves }, result);
   }
 
   #block(fields: Record<string, string>): void {

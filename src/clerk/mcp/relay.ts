@@ -118,6 +118,7 @@ function reportTool({ agent, run }: Engagement, { report }: McpOptions): OwnTool
     input: Page,
     output: z.object({ markdown: z.string(), total: z.number(), next: z.number().nullable() }),
     async run({ offset = 0 }) {
+      await agent.discover();
       const conclusion = await agent.conclude();
       const { coverage, unfinished, theories } = conclusion;
       const leaves = await run.preview(conclusion);

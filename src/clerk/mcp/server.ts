@@ -26,6 +26,8 @@ const PROMPTS = [
 
 /** A client that ends us with a signal follows it with SIGKILL in as little as half a second. */
 const AFTER_SIGNAL_MS = 200;
+/** Some binaries say nothing for hours, and clients give up on a call that is silent. */
+const HEARTBEAT_MS = 10_000;
 
 /**
  * Serves one client on stdio. When it leaves, or `options.signal` fires, the policy finishes what
@@ -71,7 +73,13 @@ export async function serveMcp(options: McpOptions): Promise<SealedRun> {
       extra.sendNotification({ method: "notifications/progress", params }).catch(() => {});
     };
     listeners.add(tell);
-    return await tool.call(args, extra.signal).finally(() => listeners.delete(tell));
+    const heartbeat = setInterval(tell, HEARTBEAT_MS, `${name} is still at work`);
+    try {
+      return await tool.call(args, extra.signal);
+    } finally {
+      clearInterval(heartbeat);
+      listeners.delete(tell);
+    }
   });
   server.setRequestHandler(ListPromptsRequestSchema, () => ({
     prompts: PROMPTS.map(({ name, description }) => ({ name, description })),

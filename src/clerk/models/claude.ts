@@ -40,8 +40,9 @@ export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
     const sent = JSON.stringify(body);
     const { content, stop_reason, usage } = await client.messages.create(body, { signal });
     if (!Array.isArray(content)) throw new Error("the server's reply holds no message");
-    // Thinking blocks must go back exactly as they came, and an empty message may not go back.
-    if (content.length > 0) messages.push({ role: "assistant", content });
+    // Thinking blocks must go back exactly as they came. Blank text and empty messages may not.
+    const kept = content.filter((block) => block.type !== "text" || block.text.trim());
+    if (kept.length > 0) messages.push({ role: "assistant", content: kept });
 
     const cached = (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);
     return {

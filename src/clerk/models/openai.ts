@@ -4,6 +4,12 @@ import { type Chat, CLIENT_OPTIONS, type Endpoint, MAX_OUTPUT_TOKENS } from "./p
 
 const STOPS: Record<string, Turn["stop"]> = { length: "cut", content_filter: "refused" };
 
+/** The two names that compatible servers give a model's reasoning. */
+interface Thinking {
+  reasoning_content?: string;
+  reasoning?: string;
+}
+
 /** A conversation through Chat Completions, the API that compatible servers share. */
 export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
   const client = new OpenAI({ apiKey, baseURL, ...CLIENT_OPTIONS });
@@ -29,16 +35,25 @@ export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
     if (!choices?.[0]?.message) throw new Error("the server's reply holds no message");
     const [{ message, finish_reason }] = choices;
 
-    const calls = (message.tool_calls ?? []).flatMap((call, index) => {
-      if (call.type === "custom") return [];
-      const id = call.id || `call_${messages.length}_${index}`;
-      return { id, tool: String(call.function?.name), args: call.function?.arguments ?? "" };
+    const made = (message.tool_calls ?? []).filter((call) => call.type !== "custom");
+    const calls = made.map((call, index) => {
+      // Some servers give the arguments already parsed, or no id.
+      const args: unknown = call.function?.arguments ?? "";
+      return {
+        id: call.id || `call_${messages.length}_${index}`,
+        tool: String(call.function?.name),
+        args: typeof args === "string" ? args : JSON.stringify(args),
+      };
     });
     const said = message.content ?? message.refusal ?? "";
+    const { reasoning_content, reasoning } = message as Thinking;
+    // Servers that add reasoning to a message, or a signature to a call, need it back.
     messages.push({
       role: "assistant",
       content: said,
-      tool_calls: calls.length === 0 ? undefined : calls.map(({ id, tool, args }) => ({
+      ...reasoning_content && { reasoning_content },
+      tool_calls: calls.length === 0 ? undefined : calls.map(({ id, tool, args }, index) => ({
+        ...made[index],
         id,
         type: "function",
         function: { name: tool, arguments: parseable(args) },
@@ -46,7 +61,7 @@ export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
     });
     return {
       text: said,
-      thinking: (message as { reasoning_content?: string }).reasoning_content ?? "",
+      thinking: reasoning_content ?? reasoning ?? "",
       calls,
       stop: message.refusal ? "refused" : STOPS[finish_reason] ?? "done",
       tokens: { input: usage?.prompt_tokens ?? 0, output: usage?.completion_tokens ?? 0 },
