@@ -96,8 +96,16 @@ const CASES: [string, CaseEvent[], string[]][] = [
   ], ["powershell-obfuscation anomaly", "powershell-obfuscation explained"]],
   ["a dump of LSASS", ran("procdump -ma lsass.exe out.dmp"), ["credential-dumping confirmed"]],
   ["a dump through comsvcs", ran("rundll32 comsvcs.dll, MiniDump 624 a.bin full"), [
-    "credential-dumping confirmed",
+    "credential-dumping provisional",
   ]],
+  ["a dump through comsvcs that opens LSASS", [
+    ...ran("rundll32 comsvcs.dll, MiniDump 624 a.bin full"),
+    e.sysmon(10, at(1), {
+      SourceImage: `${SYSTEM32}rundll32.exe`,
+      TargetImage: `${SYSTEM32}lsass.exe`,
+      CallTrace: "dbgcore.DLL+6cfb",
+    }),
+  ], ["credential-dumping confirmed"]],
   ["a renamed procdump", ran("p -accepteula -ma lsass o"), ["credential-dumping confirmed"]],
   ["a dump of LSASS by number", ran("procdump -ma 624 lsass.dmp"), ["credential-dumping anomaly"]],
   ["the directory copied in few letters", ran('ntdsutil "ac i ntds" i "c f C:\\a" q q'), [
@@ -314,6 +322,19 @@ Deno.test("prefetch corroborates a command only for that program at that time", 
     const { findings } = await examine(folder.path, { rules });
     assert.deepEqual(findings.map(({ verdict }) => verdict), [expected]);
   }
+});
+
+Deno.test("a user's rule gives the same finding from a folder of any name", async () => {
+  const rule =
+    "title: t\nlogsource: {product: windows}\ndetection: {a: {EventID: 4624}, condition: a}";
+  using evidence = folderOf([arrival]);
+  const found = async () => {
+    using own = folderOf([], { "a.yml": rule });
+    return (await examine(evidence.path, { rules, inputs: { sigma: [own.path] } })).drafts;
+  };
+  const first = await found();
+  assert.equal(first.length, 1);
+  assert.deepEqual(await found(), first);
 });
 
 Deno.test("every bundled rule is supported", async () => {

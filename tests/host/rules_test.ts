@@ -159,3 +159,9 @@ testWith(
     }
   },
 );
+
+Deno.test("a developer's own program with a Windows name stays an anomaly", async () => {
+  const built = `${HOME}\\source\\Shop\\bin\\Debug\\Services.exe`;
+  const findings = await findingsOn((pc) => pc.drop(built).run(built), "masquerading");
+  assert.deepEqual(findings.map(({ verdict }) => verdict), ["anomaly"]);
+});

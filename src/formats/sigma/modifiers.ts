@@ -178,7 +178,12 @@ function regexTest(
     return `(?${REGEX_FLAGS.get(modifier)})`;
   });
   try {
-    return compile(flags.join("") + source);
+    // RE2 writes \u0041 as \x{0041}.
+    const spelled = source.replace(
+      /\\(?:u([\da-fA-F]{4})|.)/g,
+      (all, code) => code ? `\\x{${code}}` : all,
+    );
+    return compile(flags.join("") + spelled);
   } catch (error) {
     throw new UnsupportedRule(`its regular expression is not RE2: ${(error as Error).message}`);
   }

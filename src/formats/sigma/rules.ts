@@ -62,6 +62,7 @@ const Document = z.object({
   fields: Texts.nullish(),
   logsource: z.object({ product: Name, category: Name, service: Name }).optional(),
   detection: z.looseObject({ condition: Texts }).optional(),
+  taxonomy: z.literal("sigma", "only Sigma's own names for fields are known").nullish(),
   generate: z.boolean().optional(),
   correlation: z.strictObject({
     type: z.enum(["event_count", "value_count"], "only event_count and value_count are supported"),

@@ -132,6 +132,21 @@ export const notABackup: MatchCheck = {
   },
 };
 
+export const anotherProcess: MatchCheck = {
+  id: "another-process",
+  role: "explain",
+  question: "Was the process that it gives by number some other than LSASS?",
+  applies: ({ first }) => first.rule === "comsvcs-dump",
+  settle({ first, matches }) {
+    const opened = matches.find((match) =>
+      match.fields.TargetImage && areNear(match, first, SAME_START)
+    );
+    return opened
+      ? refuted(`${opened.fields.SourceImage} opened ${opened.fields.TargetImage} then.`, opened)
+      : untestable("No event says which process had that number.", first);
+  },
+};
+
 export const typedByHand: MatchCheck = {
   id: "freeing-space",
   role: "explain",

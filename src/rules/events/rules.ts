@@ -64,7 +64,7 @@ const userRules: Rule = defineRule<MatchLead>({
 export const rules: Rule[] = [
   bundled("powershell-obfuscation", ["T1059.001", "T1027.010"], COMMAND),
   bundled("download-cradle", ["T1105"], COMMAND),
-  bundled("credential-dumping", ["T1003"], [check.notABackup, ...COMMAND]),
+  bundled("credential-dumping", ["T1003"], [check.notABackup, check.anotherProcess, ...COMMAND]),
   bundled("shadow-copy-deletion", ["T1490"], [
     check.startedByAgent("backup"),
     check.typedByHand,

@@ -20,6 +20,9 @@ interface Disguised extends Traced {
 }
 
 const WINDOWS_TREE = /.(\\windows\\.*)/;
+/** Where compilers and package managers put a project's programs, whatever those are called. */
+const BUILT =
+  /\\((bin|target|x64|build)\\(.*\\)?(debug|release)|(go|\.cargo)\\bin|go-build\d*|node_modules|site-packages)\\/;
 
 export function disguiseIn({ path, notes }: Trace): string | undefined {
   return disguiseOf(path, notes.find((note) => note.original_name)?.original_name);
@@ -67,7 +70,8 @@ export const masquerading: Rule = defineRule<Disguised>({
         if (isOwn) {
           return untestable(`It says that it is ${signed.publisher}'s, by this name.`, signed);
         }
-        const isProduct = isProtected(trace.path) && !trace.path.startsWith("\\windows\\");
+        const isProduct = BUILT.test(trace.path) ||
+          (isProtected(trace.path) && !trace.path.startsWith("\\windows\\"));
         return isProduct || (isUnpacked(trace.path) && signed)
           ? untestable("It is among a product's files. Its hash would tell.", signed ?? seen)
           : holds("It is in no product's folder.", seen);

@@ -3,6 +3,7 @@ import { burstsIn } from "../../formats/sigma/correlation.ts";
 import { LINUX_PROCESS, WINDOWS_PROCESS } from "../../formats/sigma/log_sources.ts";
 import { fieldsOf } from "../../formats/sigma/matcher.ts";
 import type { Correlation, Detection, Heading, RuleSet } from "../../formats/sigma/rules.ts";
+import { baseName } from "../../formats/text.ts";
 import type { Context } from "../context.ts";
 import { execution } from "../host_observations.ts";
 import { lazyRows, type Observation, type Observed, type Rows } from "../observation.ts";
@@ -140,7 +141,8 @@ function observationOf({ rule, events, count, values }: Match): Observation {
     title: rule.title,
     level: rule.level,
     techniques: rule.techniques,
-    file: rule.file,
+    // Without its folder, which a verifier's copy of the rules may have under another name.
+    file: baseName(rule.file),
     count,
     last,
     values,

@@ -22,7 +22,7 @@ export interface MatchFields extends EventFields {
   title: string;
   level: Heading["level"];
   techniques: string[];
-  /** The rule's file. A bundled one is named for its kind of finding. */
+  /** The name of the rule's file. A bundled one is named for its kind of finding. */
   file: string;
   /** The events that it stands for: repeats within the hour, or those of a burst. */
   count: number;
