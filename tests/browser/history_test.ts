@@ -7,6 +7,7 @@ import { Random } from "../../cases/ntfs/random.ts";
 import { writeImage } from "../../cases/ntfs/write.ts";
 import { UNIX_EPOCH } from "../../src/formats/browser/records.ts";
 import { parseTime } from "../../src/formats/time.ts";
+import { zipOf } from "../containers/support.ts";
 import { callTool, examine } from "../support/agent.ts";
 import { probative } from "../support/cli.ts";
 import { corpus, testWith, which } from "../support/needs.ts";
@@ -146,4 +147,22 @@ Deno.test("history is read from a table, and a proxy's log is not taken for it",
   writeFileSync(temp.join("proxy.csv"), `Timestamp,Client,URL\n${TIME},10.0.0.1,${PAGE.url}\n`);
   const found = await list(temp.path, "list_visits");
   assert.deepEqual(found.map(({ time, url, title }) => ({ time, url, title })), [PAGE]);
+});
+
+testWith(["corpus"], "a database under any name is found in a zip", async () => {
+  using temp = tempFolder();
+  const names = [
+    "chrome-old/History",
+    "chrome-59/History-59.0.3071.86",
+    "firefox-new/firefox.sqlite",
+    "firefox-old/places.sqlite",
+    "sqlite-wal/wal_database.db",
+  ];
+  const files = names.map((
+    name,
+    n,
+  ) => [`${n}.db`, readFileSync(corpus("artifacts/browser", name))]);
+  writeFileSync(temp.join("a.zip"), await zipOf(Object.fromEntries(files)));
+  const found = (await statuses(temp.path)).filter((row) => row.includes(".db"));
+  assert.deepEqual(found, [0, 1, 2, 3].map((n) => `a.zip/${n}.db read`));
 });

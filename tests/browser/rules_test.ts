@@ -39,6 +39,30 @@ Deno.test("an archive in a public folder is established only by a command that p
   assert.equal(await verdicts(after("a -psecret C:\\data.zip docs")), "staged-archive anomaly");
 });
 
+Deno.test("everyday packing is not confirmed as staging", async () => {
+  const packed = (program, args, { path = ARCHIVE, days = 1, parent } = {}) =>
+    verdicts((pc) => {
+      pc.drop(program);
+      for (let day = 0; day < days; day++) {
+        pc.wait(86_400).run(program, { args: `${args} C:${path}`, parent });
+      }
+      pc.disk.create(path, SIZE);
+    });
+  const [zip, shell] = ["\\Tools\\7z.exe", "\\Tools\\pwsh.exe"];
+  assert.equal(await packed(zip, "a -psecret"), "staged-archive confirmed");
+  assert.equal(await packed(zip, "a -psecret", { days: 2 }), "staged-archive provisional");
+  assert.equal(
+    await packed(zip, "a -psecret", { parent: "C:\\Program Files\\Backup\\b.exe" }),
+    "staged-archive provisional",
+  );
+  assert.equal(await packed(shell, "compress-archive -path logs"), "staged-archive provisional");
+  assert.equal(
+    await packed(zip, "a", { path: "\\Windows\\Temp\\logs.zip" }),
+    "staged-archive anomaly",
+  );
+  assert.equal(await packed(zip, "a", { path: "\\Users\\Public\\Documents\\Maker\\a.zip" }), "");
+});
+
 Deno.test("an archive that was downloaded or copied there is explained", async () => {
   const downloaded = (pc) => {
     pc.disk.create(ARCHIVE, SIZE);

@@ -156,6 +156,19 @@ Deno.test("RDS v3 explains a product's file and not a hacking tool's, and a bad 
   );
 });
 
+Deno.test("a damaged page of RDS v3 is a gap, and not a hash that no list has", async () => {
+  using temp = tempFolder();
+  put(temp, "evidence/a", "a");
+  const database = new DatabaseSync(temp.join("RDS.db"));
+  database.exec(`PRAGMA page_size = 4096; CREATE TABLE FILE (sha256);
+    INSERT INTO FILE VALUES ('${sha256("a")}')`);
+  database.close();
+  const nsrl = [put(temp, "RDS.db", Deno.readFileSync(temp.join("RDS.db")).fill(0xff, 4096))];
+  const args = { hashes: [sha256("a")] };
+  const { gaps } = await callTool(temp.join("evidence"), "nsrl_lookup", args, { inputs: { nsrl } });
+  assert.deepEqual(gaps.map(({ status }) => status), ["failed"]);
+});
+
 Deno.test("entropy tells a random part from a blank one", async () => {
   using temp = tempFolder();
   const path = put(

@@ -50,6 +50,20 @@ Deno.test("a program that was in use before the message is explained", async () 
   assert.equal(found, "phishing-attachment explained");
 });
 
+Deno.test("an earlier program of the same name, elsewhere, explains nothing", async () => {
+  const namesake = (pc) => pc.drop("\\Tools\\tool.exe").run("\\Tools\\tool.exe");
+  const found = await verdicts(tool, (pc) => pc.drop(TOOL).run(TOOL, HASH), namesake);
+  assert.equal(found, "phishing-attachment provisional");
+});
+
+Deno.test("a help desk's reply address is no sign of deceit", async () => {
+  const desk = { ...tool, fields: { "Reply-To": "case@tickets.example" } };
+  assert.match(
+    await verdicts(desk, (pc) => pc.drop(TOOL).run(TOOL, HASH)),
+    /phishing-attachment provisional/,
+  );
+});
+
 Deno.test("a script counts when it is run, and not when it is only named", async () => {
   const [script, shell] = [`${HOME}\\Downloads\\scan.pdf (1).bat`, `${SYSTEM32}\\cmd.exe`];
   const command = (args) => (pc) => {
@@ -65,18 +79,14 @@ Deno.test("a script counts when it is run, and not when it is only named", async
 });
 
 Deno.test("a file sent to someone else's personal mailbox is only an anomaly", async () => {
-  const mail = {
-    from: "Ana Reyes <ana@example.com>",
-    to: "bo.lind@gmail.com",
-    attachments: { a: "quote" },
+  const sentTo = (to) => {
+    const mail = { from: "Ana Reyes <ana@example.com>", to, attachments: { a: "quote" } };
+    return verdicts(mail, undefined, (pc) => pc.disk.create(`${HOME}\\q.txt`, "quote"), "Sent");
   };
-  const found = await verdicts(
-    mail,
-    undefined,
-    (pc) => pc.disk.create(`${HOME}\\q.txt`, "quote"),
-    "Sent",
-  );
-  assert.equal(found, "attachment-match anomaly");
+  for (const name of ["bo.lind", "mariana.reyes", "dana.reyes"]) {
+    assert.equal(await sentTo(`${name}@gmail.com`), "attachment-match anomaly");
+  }
+  assert.equal(await sentTo("ana.m.reyes84@gmail.com"), "attachment-match confirmed");
 });
 
 Deno.test("a reply address is odd unless it is a colleague's or an honest list's", async () => {

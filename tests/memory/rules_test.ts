@@ -4,7 +4,7 @@ import { writeLog } from "../../cases/evtx/writer.ts";
 import { scenarios } from "../../cases/scenarios/memory.ts";
 import { callTool, examine } from "../support/agent.ts";
 import { tempFolder } from "../support/temp.ts";
-import { at, examined, machine, saved, SYSTEM32, text } from "./support.ts";
+import { at, examined, folderWith, machine, saved, SYSTEM32, text } from "./support.ts";
 
 const NOTEPAD = `${SYSTEM32}\\notepad.exe`;
 const POWERSHELL = `${SYSTEM32}\\WindowsPowerShell\\v1.0\\powershell.exe`;
@@ -109,9 +109,51 @@ Deno.test("a parent is blamed only if it held the pid when the child started", a
   assert.deepEqual(await said(child), []);
 });
 
+Deno.test("a server's shell and a product's namesake are only anomalies", async () => {
+  const started = (parent, path) =>
+    said(one({ path: parent }), one({ pid: 6000, parent: 5000, path, time: at(20) }));
+  const [word, shell] = ["\\Program Files\\Office\\winword.exe", `${SYSTEM32}\\cmd.exe`];
+  assert.deepEqual(await started("\\Apache\\httpd.exe", shell), ["anomaly wrong-parent 6000"]);
+  assert.deepEqual(await started(NOTEPAD, "\\Program Files\\Shop\\services.exe"), [
+    "anomaly wrong-parent 6000",
+  ]);
+  assert.deepEqual(await started(word, shell), ["provisional wrong-parent 6000"]);
+  assert.deepEqual(await started(word, "\\Users\\Public\\a.exe"), [
+    "provisional wrong-parent 6000",
+  ]);
+});
+
+Deno.test("a runtime explains nothing in a program that hosts none", async () => {
+  const loaded = { regions: { 0x10000: "554889e5" }, modules: [`${SYSTEM32}\\clr.dll`] };
+  assert.deepEqual(await said(one(loaded)), ["anomaly process-injection 5000"]);
+});
+
+Deno.test("a listening socket that a shell inherited from its server is not odd", async () => {
+  const holding = async (...names) => {
+    const rows = names.map((name, index) => ({
+      "Process Name": name,
+      PID: 7 + index,
+      Family: "AF_INET",
+      Proto: "TCP",
+      "Source Addr": "0.0.0.0",
+      "Source Port": 80,
+      "Destination Addr": "0.0.0.0",
+      "Destination Port": 0,
+      State: "LISTEN",
+    }));
+    return (await examined({ "s.txt": text(rows) })).said;
+  };
+  assert.deepEqual(await holding("sh", "apache2"), []);
+  assert.deepEqual(await holding("sh"), ["provisional odd-socket 7"]);
+});
+
 Deno.test("a socket is odd for the program that holds it", async () => {
   const holding = (path, socket = SERVER) => said(one({ path, sockets: [socket] }));
   assert.deepEqual(await holding(NOTEPAD), ["provisional odd-socket 5000"]);
+  assert.deepEqual(await holding("\\Program Files\\WindowsApps\\Pad\\Notepad.exe"), []);
+  assert.deepEqual(await holding("\\Windows\\explorer.exe", { ...SERVER, port: 4444 }), [
+    "anomaly odd-socket 5000",
+  ]);
   assert.deepEqual(await holding(POWERSHELL), ["anomaly odd-socket 5000"]);
   assert.deepEqual(await holding(POWERSHELL, { address: "10.0.0.2", port: 5985 }), []);
   assert.deepEqual(await holding("\\Program Files\\Mail\\mail.exe"), []);
@@ -137,6 +179,13 @@ Deno.test("shell history tells an intruder's commands from an administrator's", 
     await history("cat ~/.bash_history", "rm /var/log/auth.log.2.gz", "nc -z db 5432"),
     [],
   );
+  assert.deepEqual(await history("> ~/.bash_history", "truncate -s 0 /var/log/btmp"), [
+    "anomaly shell-history 7",
+  ]);
+  assert.deepEqual(
+    await history("grep -r 'sh -i >& /dev/tcp/' /etc", "socat UNIX-LISTEN:/tmp/a EXEC:relay"),
+    [],
+  );
 });
 
 Deno.test("the Sigma rules find a command line in memory", async () => {
@@ -159,4 +208,20 @@ Deno.test("a process is tied to its file, which is not counted as corroboration"
   const { observations, summary } = await callTool(temp.path, "memory_process_files");
   assert.deepEqual(observations.find((file) => file.path === path).pids, [764, 5104]);
   assert.ok(summary.without_file.includes("\\windows\\explorer.exe"));
+});
+
+Deno.test("a Run value that Volatility printed as a dump is read as its text", async () => {
+  const row = {
+    "Last Write Time": at(1),
+    "Hive Offset": "0x10",
+    Type: "REG_SZ",
+    Key: "Microsoft\\Windows\\CurrentVersion\\Run",
+    Name: "a",
+    Data: "\n61 00 2e 00 65 00 78 00 65 00 00 00 00 00 00 00 a...e.x.e.......\n00 00" +
+      " ".repeat(43) + "..",
+    Volatile: false,
+  };
+  using temp = folderWith({ "keys.txt": text([row]) });
+  const { observations } = await callTool(temp.path, "list_autoruns");
+  assert.deepEqual(observations.map(({ command }) => command), ["a.exe"]);
 });

@@ -173,3 +173,20 @@ testWith(
     assert.match(findings[0].title, /^10\.0\.0\.5 sent 1\.2 MB to drop\.example\.com:443/);
   },
 );
+
+testWith(["tshark"], "a timer that many clients keep is one finding", async () => {
+  const office = [1, 2, 3, 4, 5, 6].map((n) => record(`10.0.0.1${n}`));
+  for (const one of office) callEveryMinute(one, "chat.example.com", SERVER);
+  const findings = await findingsOf(office);
+  assert.deepEqual(findings.map(({ kind, members }) => [kind, members.length]), [["beaconing", 6]]);
+});
+
+testWith(
+  ["tshark"],
+  "a public server's visitors are not blamed for lookups made elsewhere",
+  async () => {
+    const visitors = [1, 2, 3, 4, 5].map((n) => record(`93.184.216.${n}`));
+    for (const one of visitors) one.tcp(0, { address: SERVER, port: 22 }, ["hello"]);
+    assert.deepEqual((await findingsOf(visitors)).map(({ cause }) => cause), ["lookup-unseen"]);
+  },
+);

@@ -3,7 +3,7 @@ import { comparablePath } from "../windows_path.ts";
 
 /** The endings of files that Windows runs or loads. */
 export const RUNNABLE =
-  /\.(exe|dll|sys|scr|com|cpl|ocx|msi|bat|cmd|ps1|vb[se]|jse?|wsf|hta|lnk|jar|py|sh)$/i;
+  /\.(exe|dll|sys|scr|com|pif|cpl|ocx|msi|bat|cmd|ps1|vb[se]|jse?|ws[fh]|hta|chm|lnk|jar|py|sh)$/i;
 
 /** Programs of Windows that findings often name, because they are started, abused or imitated. */
 const OWN = new Set(

@@ -55,7 +55,8 @@ export function searchDatabase(
     `SELECT ${type} AS type FROM ${table} f WHERE sha256 IN (?, ?) LIMIT 1000`,
   );
   for (const hash of wanted) {
-    for (const { type } of select.iterate(hash.toUpperCase(), hash)) {
+    // `iterate()` would end in silence at a damaged page.
+    for (const { type } of select.all(hash.toUpperCase(), hash)) {
       found(hash, !/hacker|malware|keylog/i.test(String(type)));
     }
   }

@@ -54,7 +54,7 @@ export class Frame {
   }
 
   get whole(): boolean {
-    return this.#columns.length === FIELDS.length;
+    return this.#columns.length === FIELDS.length && !Number.isNaN(this.seconds);
   }
 
   /** A FILETIME; 0 where the capture gives none that a date can hold. */

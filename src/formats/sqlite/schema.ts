@@ -10,10 +10,21 @@ export function isSqlite(head: Uint8Array): boolean {
   return head.length >= FILE_HEADER && hasMagic(head, "SQLite format 3\0");
 }
 
+/** Whether a schema runs past a file's head, with at least so many tables and indexes if it says. */
+export function schemaOutruns(head: Uint8Array, entries: number): boolean {
+  if (head.length < FILE_HEADER + 5) return false;
+  return head[FILE_HEADER] === INTERIOR_TABLE_PAGE ||
+    (pageSize(head) > head.length && bufferOf(head).readUInt16BE(FILE_HEADER + 3) >= entries);
+}
+
+function pageSize(header: Uint8Array): number {
+  const stored = bufferOf(header).readUInt16BE(16);
+  return stored === 1 ? 65_536 : Math.max(512, stored);
+}
+
 /** The pages of a database's schema as text: enough to tell whose it is, without opening it. */
 export function schemaText(source: ByteSource): string {
-  const stored = bufferOf(read(source, 0, FILE_HEADER)).readUInt16BE(16);
-  const size = stored === 1 ? 65_536 : Math.max(512, stored);
+  const size = pageSize(read(source, 0, FILE_HEADER));
   const pages = new Set([1]);
   let text = "";
   for (const number of pages) {

@@ -1,5 +1,6 @@
 import { secondsBetween } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
+import { isPersonal } from "../../tools/browser/services.ts";
 import { execution, presence } from "../../tools/host_observations.ts";
 import { launched, plainName } from "../../tools/mail/launches.ts";
 import { attachment, hashedFile } from "../../tools/mail/observations.ts";
@@ -33,6 +34,8 @@ function hashAgrees(mail: Mail, { hashes = {} }: Pick<Run, "hashes">): boolean |
   return shared.length > 0 ? shared.every(([name, hash]) => hashes[name] === hash) : undefined;
 }
 
+const placeOf = (run: Run): string => launched(run).map((path) => comparablePath(path)).join();
+
 function raise(facts: Facts): RanLead[] {
   const leads = new Map<string, RanLead>();
   const starts = facts.of(execution).filter(({ time }) => time)
@@ -51,7 +54,11 @@ function raise(facts: Facts): RanLead[] {
     const runs = all.filter(isAfter);
     if (runs.length === 0) continue;
     const key = `${mail.from} ${mail.hashes.sha256}`;
-    const earlier = all.find((run) => !isAfter(run));
+    // Many programs are called `setup.exe`, so an earlier start counts by its hash or its place.
+    const before = all.filter((run) => !isAfter(run));
+    const places = new Set(before.map(placeOf));
+    const earlier = before.find((run) => hashAgrees(mail, run)) ??
+      (runs.every((run) => places.has(placeOf(run))) ? before[0] : undefined);
     leads.getOrInsert(key, { key, observations: [mail, runs[0]], mail, runs, earlier, noted });
   }
   return [...leads.values()];
@@ -76,7 +83,7 @@ export const attachmentRan: Rule = defineRule<RanLead>({
     settle: ({ earlier, runs }) =>
       earlier
         ? holds(`${earlier.artifact} has it running at ${earlier.time}.`, earlier)
-        : refuted(`Its first recorded start is at ${runs[0].time}.`),
+        : refuted(`Its first recorded start from that place is at ${runs[0].time}.`),
   }, {
     id: "colleague",
     role: "explain",
@@ -137,5 +144,8 @@ function deception(mail: Mail): string | undefined {
   const [reply] = strangeReplies(mail);
   if (DISGUISE.test(mail.path ?? "")) return "the attachment is named to pass for a document";
   if (mail.authentic === false) return "it failed DMARC";
-  if (reply && !mail.bulk) return `replies go to ${reply}`;
+  // Help desks send tools too, and have replies go to their ticket system.
+  if (reply && !mail.bulk && (!mail.authentic || isPersonal(reply))) {
+    return `replies go to ${reply}`;
+  }
 }

@@ -35,8 +35,14 @@ function ownMailbox(mail: Match["mail"]): string | undefined {
     .map((name) => name.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").match(/[a-z]{3,}/g))
     .filter((words) => words && words.length > 1);
   return outsiders(mail).filter(isPersonal).find((address) =>
-    spellings.some((words) => words!.every((word) => address.split("@")[0].includes(word)))
+    spellings.some((words) => spells(address.split("@")[0], words!))
   );
+}
+
+/** Whether a mailbox has these words and at most an initial more: `dan` is not `jordan`. */
+function spells(mailbox: string, words: string[]): boolean {
+  const rest = words.reduce((left, word) => left.replace(word, " "), mailbox.split("+")[0]);
+  return words.every((word) => mailbox.includes(word)) && !/[a-z]{2}|^[a-z] | [a-z]\d*$/.test(rest);
 }
 
 function cameByMail({ mail, file }: Match): boolean {
@@ -57,7 +63,9 @@ function raise(facts: Facts): MatchLead[] {
     if (cameByMail({ mail, file })) return "in";
     const outside = outsiders(mail);
     const where = ownMailbox(mail) ?? outside.find(isPersonal) ?? outside.length > 0;
-    return `${mail.from} ${mail.direction} ${where}`;
+    // So is all that came in and was here already, such as logos and returned drafts.
+    const isInbound = mail.direction === "received" && typeof where === "boolean";
+    return `${isInbound ? "" : mail.from} ${mail.direction} ${where}`;
   };
   return [...Map.groupBy(matches, wayOf)].map(([key, matches]) => ({
     key,

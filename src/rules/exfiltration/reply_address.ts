@@ -1,15 +1,19 @@
+import { isPersonal } from "../../tools/browser/services.ts";
 import { replyAddress } from "../../tools/mail/observations.ts";
 import { listReplyAddresses } from "../../tools/mail/tools.ts";
 import type { Observed } from "../../tools/observation.ts";
-import { defineRule, holds, type Lead, refuted, type Rule } from "../rule.ts";
+import { type Crowd, crowded } from "../network/crowd.ts";
+import { defineRule, holds, refuted, type Rule } from "../rule.ts";
 import { strangeReplies } from "./addresses.ts";
 
-interface ReplyLead extends Lead {
+interface ReplyLead extends Crowd<ReplyLead> {
   mail: Observed<typeof replyAddress>;
   reply: string;
 }
 
 const ROBOT = /^[^@]*(no.?reply|do.?not.?reply|notification|mailer|newsletter)[^@]*@/;
+
+const isService = ({ bulk, from }: ReplyLead["mail"]): boolean => bulk || ROBOT.test(from!);
 
 /** A message names one sender, and has replies go to someone else. It never passes `anomaly`. */
 export const divertedReply: Rule = defineRule<ReplyLead>({
@@ -26,7 +30,11 @@ export const divertedReply: Rule = defineRule<ReplyLead>({
       const key = `${mail.from} ${reply} ${mail.bulk} ${mail.authentic}`;
       if (reply) leads.getOrInsert(key, { key, observations: [mail], mail, reply });
     }
-    return [...leads.values()];
+    // Contact forms, shops and agencies do this daily.
+    return crowded([...leads.values()], ({ mail, reply }) => {
+      const isEveryday = mail.authentic !== false && !isPersonal(reply) && !isService(mail);
+      return isEveryday ? "between businesses" : undefined;
+    });
   },
   checks: [{
     id: "list-or-newsletter",
@@ -42,8 +50,19 @@ export const divertedReply: Rule = defineRule<ReplyLead>({
         : refuted("It has no mark of a list, and its sender is named as a person.", mail);
     },
   }],
-  describe: ({ mail, reply }) => ({
-    title: `Mail from ${mail.from} asks for replies at ${reply}`,
+  describe: ({ mail, reply, crowd }) => ({
+    title: crowd
+      ? `${crowd.length} senders ask for replies at another organisation`
+      : `Mail from ${mail.from} asks for replies at ${reply}`,
+    ...crowd &&
+      {
+        members: crowd.map(({ mail: { from, subject, time }, reply }) => ({
+          sender: from,
+          reply_to: reply,
+          subject,
+          time,
+        })),
+      },
     severity: mail.authentic === false ? "medium" : "low",
     time: mail.time,
     subject: { sender: mail.from!, reply_to: reply },

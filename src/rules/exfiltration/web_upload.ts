@@ -104,8 +104,12 @@ export const webUpload: Rule = defineRule<UploadLead>({
         facts.of(flow).filter(({ domain = "" }) => domains.some((one) => isUnder(domain, one))),
       );
       for (const { opened, opened: { size = 0 }, page } of pairs) {
-        const sent = around(opened.time!, NEAR_SECONDS, NEAR_SECONDS).find(({ bytes_sent = 0 }) =>
-          size >= TELLING_SIZE && bytes_sent >= size && bytes_sent <= MAX_OVERHEAD * size
+        const sent = around(opened.time!, NEAR_SECONDS, NEAR_SECONDS).find((
+          { bytes_sent = 0, bytes_received = 0 },
+        ) =>
+          size >= TELLING_SIZE && bytes_sent >= size && bytes_sent <= MAX_OVERHEAD * size &&
+          // An hour of reading mail sends as much, in requests, and takes back far more.
+          bytes_sent > bytes_received
         );
         if (!sent) continue;
         const reason = `${sent.source_address} sent ${sent.bytes_sent} bytes to ${sent.domain} ` +

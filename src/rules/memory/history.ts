@@ -8,7 +8,7 @@ interface Sign {
   does: string;
   technique: string;
   pattern: RegExp;
-  /** Administrators and installation guides use the same command. */
+  /** Administrators, installation guides and those who clean a machine for cloning use the same command. */
   routine?: true;
 }
 
@@ -20,24 +20,29 @@ const MAX_CITED = 10;
 /** The patterns backtrack, so they are shown only this much of a line. */
 const MAX_MATCHED = 1000;
 
+/** A comment, or a responder's search for such commands, with no other command after it. */
+const MENTION = /^\s*(#|(sudo +)?([ezf]?grep|rg) ('[^']*'|"[^"$`]*"|[^'";&|$`])*$)/;
+
 const SIGNS: Sign[] = [
   {
     does: "hands a shell to a socket",
     technique: "T1059.004",
     pattern:
-      /sh -i\b.*(\/dev\/(tcp|udp)\/|\|\s*nc\b)|\b(nc|ncat|netcat)\b.* -[ec] +\S*sh\b|\bsocat\b.*\bexec:|\bsocket\b.*\b(dup2|pty\.spawn)\b/i,
+      /sh -i\b.*(\/dev\/(tcp|udp)\/|\|\s*nc\b)|\b(nc|ncat|netcat)\b.* -[ec] +\S*sh\b|\bsocat\b(?=.*\b(tcp|udp|openssl)).*\bexec:\W*[\w/]*sh\b|\bsocket\b.*\b(dup2|pty\.spawn)\b/i,
   },
   {
     does: "hides the shell's history",
     technique: "T1070.003",
     pattern:
       /\bunset +HISTFILE\b|\bHISTFILE=\/dev\/null|\bHIST(FILE)?SIZE=0\b|\bset \+o history|(\b(rm|shred|ln|truncate) [^;|&]*|(?<!>)> *\S*)\.bash_history/,
+    routine: true,
   },
   {
     does: "erases the records of logons",
     technique: "T1070.002",
     pattern:
       /(\b(rm|shred|truncate) [^;|&]*|(?<!>)> *)\/var\/log\/([wb]tmp|lastlog|secure|auth\.log|audit)(?![\w.-])/,
+    routine: true,
   },
   {
     does: "has a library loaded into every program",
@@ -86,8 +91,10 @@ export const shellHistory: Rule = defineRule<Session>({
   survey: (scope) => scope.has("memory") ? [memoryShellHistory.call({ host: scope.host })] : [],
   raise(facts) {
     const matched = facts.of(shellCommand).flatMap((line) => {
-      const sign = SIGNS.find(({ pattern }) => pattern.test(line.command.slice(0, MAX_MATCHED)));
-      return sign ? { line, sign } : [];
+      const command = line.command.slice(0, MAX_MATCHED);
+      const sign = SIGNS.filter(({ pattern }) => pattern.test(command))
+        .sort((a, b) => Number(!b.routine) - Number(!a.routine)).at(0);
+      return sign && !MENTION.test(command) ? { line, sign } : [];
     });
     // A subshell is a copy of its parent, history and all.
     const distinct = Map.groupBy(
@@ -122,7 +129,7 @@ export const shellHistory: Rule = defineRule<Session>({
     return {
       title: `The history of ${spoken(line)} has a command that ${sign.does}`,
       techniques: [...new Set(lines.map(({ sign }) => sign.technique))],
-      severity: sign.routine ? "low" : "high",
+      severity: !sign.routine ? "high" : sign.technique.startsWith("T1070") ? "medium" : "low",
       subject: { pid: line.pid, name: line.name, command: line.command },
       time: line.time,
       members: lines.map(({ line: { command, time }, sign: { does } }) => ({

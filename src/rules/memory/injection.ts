@@ -25,8 +25,10 @@ const COMPILERS = `powershell powershell_ise pwsh dotnet w3wp devenv java javaw 
 const RUNTIMES = "clr clrjit coreclr mscorwks jvm chakra jscript9 libcef node xul vbe7 mpengine"
   .split(" ")
   .map((name) => `${name}.dll`);
+/** Programs of Windows that host no runtime. Intruders start them to load .NET tools into. */
+const NATIVE = "notepad calc rundll32 werfault gpupdate lsass winlogon spoolsv svchost".split(" ");
 /** `cld`, then a call or an aligned stack: how position-independent loaders open, and no compiler. */
-const LOADER = /^fc(e8|4883e4f0)/;
+const LOADER = /^fc(e8|488[13]e4f0)/;
 
 function isImage({ head }: Region): boolean {
   return /^(4d5a|7f454c46)/.test(head);
@@ -67,7 +69,8 @@ const unlistedImage: CheckSpec<Injected> = {
   question: "Does a region hold a program that the process's loader does not list?",
   applies: ({ regions }) => regions.some(isImage),
   ask: (_leads, { host }) => [memoryModules.call({ host })],
-  settle({ regions }, facts) {
+  settle({ process, regions }, facts) {
+    if (isNamed(process, ["msmpeng"])) return untestable("Defender unpacks programs to scan them.");
     const modules = facts.where(loadedModule, keyOf, keyOf(regions[0]));
     if (modules.length === 0) return untestable("The evidence has no list of its modules.");
     const images = regions.filter(isImage);
@@ -101,6 +104,9 @@ const compiled: CheckSpec<Injected> = {
       return untestable("The program lies where no runtime is installed.", regions[0]);
     }
     const [runtime] = facts.where(loadedModule, keyOf, keyOf(regions[0]));
+    if (runtime && isNamed(process, NATIVE)) {
+      return untestable(`It has loaded ${runtime.path}, which it has no use for.`, runtime);
+    }
     if (runtime) return holds(`The process has loaded ${runtime.path}.`, runtime, regions[0]);
     return isNamed(process, COMPILERS)
       ? holds(`${process.name} compiles code as it runs.`, regions[0])
@@ -142,10 +148,11 @@ export const injection: Rule = defineRule<Injected>({
   describe(lead, settled) {
     const hasImage = lead.regions.some(isImage);
     const thread = settled.get(remoteThread.id)?.observations.find(logEvent.is);
+    const mapped = lead.regions.every((one) => one.mapped) && lead.regions[0].mapped;
     const isBlank = lead.regions.every(({ head }) => /^0*$/.test(head));
     return {
       title: `${spoken(lead.process)} has ${hasImage ? "a program in " : ""}executable memory ` +
-        `that no file backs${
+        `that ${mapped ? `is writable or changed, in ${mapped}` : "no file backs"}${
           thread ? `, where ${thread.fields.SourceImage} started a thread` : ""
         }`,
       techniques: hasImage ? ["T1055", "T1620"] : ["T1055"],

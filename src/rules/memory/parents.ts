@@ -33,16 +33,25 @@ const USUAL_PARENTS = new Map(Object.entries({
   "lsass.exe": ["wininit", "winlogon"],
   "lsaiso.exe": ["wininit"],
   "lsm.exe": ["wininit"],
-  "svchost.exe": ["services", "msmpeng", "mrt"],
+  "svchost.exe": ["services", "msmpeng", "mrt", "ngen", "tiworker", "rpcnet"],
   "spoolsv.exe": ["services"],
   "userinit.exe": ["winlogon"],
   "taskhostw.exe": ["svchost"],
   "wmiprvse.exe": ["svchost"],
 }));
+const READERS = "winword excel powerpnt outlook onenote mspub eqnedt32 acrord32 acrobat".split(" ");
+/** Servers that start shells by design, for CGI, piped logs and scheduled jobs. */
+const SERVERS = "httpd apache2 nginx php-cgi php-fpm sqlservr".split(" ");
 /** Programs that handle what strangers send. */
-const EXPOSED = ("winword excel powerpnt outlook onenote mspub eqnedt32 acrord32 acrobat " +
-  "w3wp httpd apache2 nginx sqlservr lsass").split(" ");
-const SHELLS = "cmd powershell pwsh wscript cscript mshta sh bash dash".split(" ");
+const EXPOSED = [...READERS, ...SERVERS, "w3wp", "lsass"];
+const SHELLS = ("cmd powershell pwsh wscript cscript mshta regsvr32 certutil bitsadmin wmic " +
+  "sh bash dash").split(" ");
+
+/** Outside Windows' folder, a product's program may only share the name. */
+function isProducts({ path }: Process): boolean {
+  const own = comparablePath(path);
+  return isProtected(own) && !own.startsWith("\\windows\\");
+}
 
 function leadOn(process: Process): Misborn[] {
   const { parent } = process;
@@ -52,7 +61,8 @@ function leadOn(process: Process): Misborn[] {
   if (usual?.includes("smss") && !precedes(parent.time, process.time)) return [];
   const isWrong = usual
     ? !isNamed(parent, usual)
-    : isNamed(process, SHELLS) && isNamed(parent, EXPOSED);
+    : (isNamed(process, SHELLS) && isNamed(parent, EXPOSED)) ||
+      (isNamed(parent, READERS) && isDropped(comparablePath(process.path)));
   const key = `${keyOf(process)}:${process.time}`;
   return isWrong ? [{ key, observations: [process], process, parent, usual }] : [];
 }
@@ -73,25 +83,28 @@ export const wrongParent: Rule = defineRule<Misborn>({
     {
       id: "parent-alive",
       role: "establish",
-      question: "Did the parent hold that pid when the process started?",
-      settle: ({ process, parent }) =>
-        precedes(parent.time, process.time)
+      question: "Was it started by a program that has no such work, and held that pid at the time?",
+      settle({ process, parent, usual }) {
+        if (usual && isProducts(process)) {
+          return untestable("It is among a product's files, and may only share the name.", process);
+        }
+        if (!usual && isNamed(parent, SERVERS)) {
+          return untestable(`${parent.name} also starts shells for its own work.`, process);
+        }
+        return precedes(parent.time, process.time)
           ? holds(`${parent.name} had run since ${parent.time}, and had not exited.`, process)
-          : untestable("Their times do not rule out an earlier holder of the pid.", process),
+          : untestable("Their times do not rule out an earlier holder of the pid.", process);
+      },
     },
     {
       id: "installed-software",
       role: "explain",
       question: "Is it the ordinary work of a product, an add-in or a site that is installed here?",
       settle({ process, parent, usual }) {
-        const [own, above] = [process, parent].map(({ path }) => comparablePath(path));
         if (!usual) return untestable("Memory does not show which macros or scripts are approved.");
-        if (isProtected(own) && !own.startsWith("\\windows\\")) {
-          return untestable("It is among a product's files, and may only share the name.", process);
-        }
         const dropped = [process, parent].find(({ path }) => isDropped(comparablePath(path)));
         if (dropped) return refuted(`No product is installed at ${dropped.path}.`, process);
-        return isNamed(parent, EXPOSED) && above.startsWith("\\")
+        return isNamed(parent, EXPOSED) && comparablePath(parent.path).startsWith("\\")
           ? refuted(`${parent.name} has no cause to start ${process.name}.`, process)
           : untestable(`${parent.path} may be a product that starts it.`, process);
       },

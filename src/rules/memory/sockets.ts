@@ -1,6 +1,6 @@
 import { reachOf } from "../../formats/indicators/addresses.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
-import { isDropped, isUnpacked } from "../../tools/host/places.ts";
+import { isDropped, isUnpacked, SYSTEM_NAMES } from "../../tools/host/places.ts";
 import { connection } from "../../tools/host_observations.ts";
 import { listConnections } from "../../tools/host_tools.ts";
 import { process } from "../../tools/memory/observations.ts";
@@ -29,7 +29,9 @@ interface Holder extends ProcessLead {
 const MAX_CITED = 10;
 /** A port is soon used again, and two clocks seldom agree to the second. */
 const SAME_SOCKET_SECONDS = 600;
-const OFFLINE = "cmd sh bash dash zsh notepad calc mspaint wordpad conhost".split(" ");
+const OFFLINE = "cmd sh bash dash zsh calc wordpad conhost".split(" ");
+/** Windows 11 has these as apps from its Store, which do call Microsoft. */
+const ONCE_OFFLINE = ["notepad", "mspaint"];
 const SCRIPT_HOSTS = "powershell pwsh wscript cscript mshta rundll32 regsvr32 installutil".split(
   " ",
 );
@@ -37,11 +39,17 @@ const INTERPRETER = /^(python[\d.]*|perl|ruby|php|nc|ncat|netcat|socat)(\.exe)?$
 /** Above the well-known ports: those of databases, queues, proxies and remote management. */
 const SERVICE_PORTS = new Set([
   ...[1433, 1521, 1883, 2049, 2379, 3128, 3268, 3306, 4505, 4506, 5432, 5671, 5672, 5985, 5986],
-  ...[6379, 6443, 8000, 8080, 8443, 8883, 9092, 9200, 9389, 11211, 27017],
+  ...[6379, 6443, 7680, 8000, 8080, 8443, 8883, 9092, 9200, 9389, 11211, 27017],
 ]);
 
 function isListening({ state = "" }: Socket): boolean {
   return state.startsWith("LISTEN");
+}
+
+function isOffline(socket: Socket): boolean {
+  const isOld = comparablePath(socket.path).startsWith("\\windows\\");
+  return isNamed(socket, OFFLINE) ||
+    (isNamed(socket, ONCE_OFFLINE) && (isOld || socket.destination_port !== 443));
 }
 
 /** What is odd in this program holding this socket: the end of a sentence. */
@@ -50,7 +58,10 @@ function oddityOf(socket: Socket, served: Set<number | null>): string | undefine
   const reach = reachOf(address ?? "");
   const isOpenToAll = isListening(socket) && ["0.0.0.0", "::"].includes(address ?? "");
   if (socket.protocol !== "tcp" || (reach === "special" && !isOpenToAll)) return undefined;
-  if (isNamed(socket, OFFLINE)) return "has no use for the network";
+  if (isOffline(socket)) return "has no use for the network";
+  if (isNamed(socket, ONCE_OFFLINE) && !socket.path.includes("\\")) {
+    return "seldom uses the network";
+  }
   const path = comparablePath(socket.path);
   if (isDropped(path) && !isUnpacked(path)) return "lies where no software is installed";
   if (isListening(socket) || served.has(socket.source_port)) return undefined;
@@ -58,6 +69,9 @@ function oddityOf(socket: Socket, served: Set<number | null>): string | undefine
   const port = socket.destination_port ?? 0;
   // Windows' remote procedure calls go to ports from 49152 up.
   const isOddPort = port >= 1024 && port < 49152 && !SERVICE_PORTS.has(port);
+  if (isOddPort && reach === "public" && isNamed(socket, SYSTEM_NAMES)) {
+    return "is part of Windows, and called a port of no common service";
+  }
   return isOddPort && (INTERPRETER.test(nameOf(socket)) || isNamed(socket, SCRIPT_HOSTS))
     ? "runs scripts, and called a port of no common service"
     : undefined;
@@ -87,7 +101,13 @@ export const oddSocket: Rule = defineRule<Holder>({
   raise(facts) {
     const owned = facts.of(connection).filter((row): row is Socket => !!row.pid && !!row.path);
     const served = new Set(owned.filter(isListening).map(({ source_port }) => source_port));
-    const odd = owned.filter((socket) => oddityOf(socket, served));
+    // A shell that a server starts inherits the server's listening socket, and does not use it.
+    const servers = new Set(
+      owned.filter((one) => isListening(one) && !isOffline(one)).map(portsOf),
+    );
+    const odd = owned.filter((socket) =>
+      oddityOf(socket, served) && !(isOffline(socket) && servers.has(portsOf(socket)))
+    );
     return [...Map.groupBy(odd, ({ pid, path }) => `${pid}:${path}`)].map(([key, sockets]) => {
       const [{ pid, path }] = sockets;
       const known = facts.where(process, byPid, pid).find((other) => other.path === path);
@@ -107,7 +127,7 @@ export const oddSocket: Rule = defineRule<Holder>({
       question: "Is the socket open, in a program that never opens one of its own?",
       settle({ sockets }) {
         const open = sockets.find((socket) =>
-          isNamed(socket, OFFLINE) && (isListening(socket) || socket.state === "ESTABLISHED")
+          isOffline(socket) && (isListening(socket) || socket.state === "ESTABLISHED")
         );
         return open
           ? holds(`It holds an open socket ${endpointOf(open)}.`, open)
@@ -145,8 +165,8 @@ export const oddSocket: Rule = defineRule<Holder>({
   describe(lead, settled) {
     const [first] = lead.sockets;
     return {
-      title: `${spoken(lead.process)} holds a socket ${endpointOf(first)}, and ${lead.why}`,
-      severity: isNamed(first, OFFLINE) ? "high" : "medium",
+      title: `${spoken(lead.process)} holds a socket ${endpointOf(first)}: it ${lead.why}`,
+      severity: isOffline(first) ? "high" : "medium",
       subject: { ...subjectOf(lead, settled), address: first.destination_address },
       time: first.time,
       members: lead.sockets.map((socket) => ({

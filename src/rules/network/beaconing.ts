@@ -5,9 +5,10 @@ import {
   type Conversation,
   type ConversationLead,
   endpointOf,
-  leadOf,
+  leadsOf,
   subjectOf,
   vendorService,
+  withCrowd,
 } from "./conversation.ts";
 import { approvedSoftware, isEstablished, owningProcess, unlikelyProgram } from "./owners.ts";
 
@@ -41,11 +42,14 @@ export const beaconing: Rule = defineRule<ConversationLead>({
     scope.has("pcap")
       ? [pcapConversations.call({ host: scope.host, min_contacts: RHYTHMS[0].contacts })]
       : [],
-  raise: (facts) => facts.of(conversation).filter(keepsTime).filter(couldCarryOrders).map(leadOf),
+  raise: (facts) => leadsOf(facts.of(conversation).filter(keepsTime).filter(couldCarryOrders)),
   checks: [housekeeping, vendorService, approvedSoftware, unlikelyProgram, owningProcess],
-  describe: ({ talk }, settled) => ({
-    title: `${talk.client} contacted ${endpointOf(talk)} ${talk.contacts} times, ` +
-      `about every ${Math.round(talk.interval_seconds!)} s`,
+  describe: ({ talk, crowd }, settled) => ({
+    ...withCrowd(
+      `${talk.client} contacted ${endpointOf(talk)} ${talk.contacts} times, ` +
+        `about every ${Math.round(talk.interval_seconds!)} s`,
+      crowd,
+    ),
     severity: isEstablished(settled) ? "high" : talk.reach === "private" ? "low" : "medium",
     time: talk.time,
     subject: subjectOf(talk, settled),

@@ -1,12 +1,13 @@
 // What the rules about conversations share.
 import type { conversation } from "../../tools/network/observations.ts";
 import type { Observed } from "../../tools/observation.ts";
-import { type CheckSpec, holds, refuted, type Settled } from "../rule.ts";
+import { type CheckSpec, type Description, holds, refuted, type Settled } from "../rule.ts";
+import { type Crowd, crowded } from "./crowd.ts";
 import { processesOf, type TrafficLead } from "./owners.ts";
 
 export type Conversation = Observed<typeof conversation>;
 
-export interface ConversationLead extends TrafficLead {
+export interface ConversationLead extends TrafficLead, Crowd<ConversationLead> {
   talk: Conversation;
 }
 
@@ -68,6 +69,33 @@ export function leadOf(talk: Conversation): ConversationLead {
       flow.source_address === talk.client && flow.protocol === talk.protocol &&
       flow.destination_port === talk.port &&
       (flow.domain ?? flow.destination_address) === talk.destination,
+  };
+}
+
+/** A lead for each conversation, but one for a destination that many clients treat alike. */
+export function leadsOf(talks: Conversation[]): ConversationLead[] {
+  const alike = ({ talk }: ConversationLead): string =>
+    `${talk.protocol} ${endpointOf(talk)} ${talk.service} ${talk.dns} ${talk.answered > 0}`;
+  return crowded(talks.map(leadOf), alike).map(({ crowd, ...lead }) =>
+    !crowd ? lead : {
+      ...lead,
+      crowd,
+      servers: [...new Set(crowd.flatMap(({ servers }) => servers))],
+      covers: (flow) => crowd.some(({ covers }) => covers(flow)),
+    }
+  );
+}
+
+/** A finding's title, and the other clients that it stands for. */
+export function withCrowd(
+  title: string,
+  crowd?: ConversationLead[],
+): Pick<Description, "title" | "members"> {
+  return !crowd ? { title } : {
+    title: `${title}, and ${crowd.length - 1} more clients did likewise`,
+    members: crowd.map(({ talk: { client, time, contacts, interval_seconds, bytes_sent } }) => (
+      { client, time, contacts, interval_seconds, bytes_sent }
+    )),
   };
 }
 

@@ -1,7 +1,9 @@
+import { reachOf } from "../../formats/indicators/addresses.ts";
 import { conversation } from "../../tools/network/observations.ts";
 import { pcapConversations } from "../../tools/network/tools.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import { type Conversation, endpointOf, leadOf } from "./conversation.ts";
+import { CROWD } from "./crowd.ts";
 import { approvedSoftware, owningProcess, processesOf, type TrafficLead } from "./owners.ts";
 
 /** Few answers that a browser uses may be kept for longer. */
@@ -14,13 +16,19 @@ interface UnresolvedLead extends TrafficLead {
   talks: Conversation[];
   /** The client named each server, at a time when its lookup could have gone unseen. */
   unseen: boolean;
+  /** The clients are outsiders who call a server that the capture was taken at. */
+  served: boolean;
 }
 
 const lookupUnseen: CheckSpec<UnresolvedLead> = {
   id: "lookup-unseen",
   role: "explain",
   question: "Did the client look the name up where the capture could not see it?",
-  settle({ talks, unseen, observations }) {
+  settle({ talks, unseen, served, observations }) {
+    if (served) {
+      const reason = "Many clients on the Internet call the server, and their DNS is not captured.";
+      return holds(reason, ...observations);
+    }
     if (unseen) {
       const reason = "The client asked each server for a host by name, and its DNS answers had " +
         `been captured for under ${CACHE_SECONDS} s, or not at all.`;
@@ -47,7 +55,11 @@ export const unresolvedAddress: Rule = defineRule<UnresolvedLead>({
   raise(facts) {
     const opened = facts.of(conversation)
       .filter((talk) => talk.protocol === "tcp" && talk.opened > 0 && !isResolver(talk));
-    const groups = Map.groupBy(opened, (talk) => `${talk.client}${isUnseen(talk) ? " named" : ""}`);
+    const served = servedIn(opened);
+    const groups = Map.groupBy(
+      opened,
+      (talk) => served.has(talk) ? "served" : `${talk.client}${isUnseen(talk) ? " named" : ""}`,
+    );
     return [...groups].map(([key, talks]) => {
       const parts = Map.groupBy(talks.map(leadOf), ({ talk }) => talk.destination);
       return {
@@ -55,6 +67,7 @@ export const unresolvedAddress: Rule = defineRule<UnresolvedLead>({
         observations: talks.slice(0, MAX_CITED),
         talks,
         unseen: isUnseen(talks[0]),
+        served: served.has(talks[0]),
         servers: [...new Set(talks.flatMap(({ addresses }) => addresses))],
         covers: (flow) =>
           parts.get(flow.domain ?? flow.destination_address!)?.some(({ covers }) => covers(flow)) ??
@@ -82,6 +95,16 @@ export const unresolvedAddress: Rule = defineRule<UnresolvedLead>({
     };
   },
 });
+
+/** The calls to a server from a crowd of public addresses whose own lookups are elsewhere. */
+function servedIn(talks: Conversation[]): Set<Conversation> {
+  const outside = talks.filter(({ client, dns_watched_seconds }) =>
+    dns_watched_seconds === null && reachOf(client) === "public"
+  );
+  const crowds = Map.groupBy(outside, ({ addresses }) => addresses[0]).values()
+    .filter((calls) => new Set(calls.map(({ client }) => client)).size >= CROWD);
+  return new Set(crowds.flatMap((calls) => calls));
+}
 
 /** A resolver has to be reached by its address. */
 function isResolver({ service, port, bytes_sent }: Conversation): boolean {

@@ -4,9 +4,10 @@ import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } fro
 import {
   type ConversationLead,
   endpointOf,
-  leadOf,
+  leadsOf,
   subjectOf,
   vendorService,
+  withCrowd,
 } from "./conversation.ts";
 import { approvedSoftware, isEstablished, owningProcess, unlikelyProgram } from "./owners.ts";
 
@@ -46,8 +47,10 @@ export const lopsidedUpload: Rule = defineRule<ConversationLead>({
       ? [pcapConversations.call({ host: scope.host, min_bytes_sent: MEGABYTE })]
       : [],
   raise: (facts) =>
-    facts.of(conversation).filter(({ reach }) => reach === "public" || reach === "proxy")
-      .filter((talk) => talk.bytes_sent >= LOPSIDED * talk.bytes_received).map(leadOf),
+    leadsOf(
+      facts.of(conversation).filter(({ reach }) => reach === "public" || reach === "proxy")
+        .filter((talk) => talk.bytes_sent >= LOPSIDED * talk.bytes_received),
+    ),
   checks: [
     bothDirections,
     vendorService,
@@ -56,10 +59,12 @@ export const lopsidedUpload: Rule = defineRule<ConversationLead>({
     unlikelyProgram,
     owningProcess,
   ],
-  describe: ({ talk }, settled) => ({
-    title:
+  describe: ({ talk, crowd }, settled) => ({
+    ...withCrowd(
       `${talk.client} sent ${(talk.bytes_sent / MEGABYTE).toFixed(1)} MB to ${endpointOf(talk)}` +
-      ` and received ${talk.bytes_received} bytes`,
+        ` and received ${talk.bytes_received} bytes`,
+      crowd,
+    ),
     severity: isEstablished(settled) ? "high" : talk.bytes_sent >= 50 * MEGABYTE ? "medium" : "low",
     time: talk.time,
     subject: subjectOf(talk, settled),

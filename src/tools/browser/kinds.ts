@@ -1,7 +1,7 @@
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { bufferOf, hasMagic } from "../../formats/bytes.ts";
-import { isSqlite, schemaText } from "../../formats/sqlite/schema.ts";
+import { isSqlite, schemaOutruns, schemaText } from "../../formats/sqlite/schema.ts";
 import { hasLayout } from "../../formats/table/head.ts";
 import { fileAccess } from "../host_observations.ts";
 import type { Observation } from "../observation.ts";
@@ -15,6 +15,8 @@ type Kind = SourceKind<Observation[]>;
 const PROFILE_FILE = /(^|\/)(places\.sqlite|(default|profile \d+)\/(archived )?history)$/i;
 const HISTORY_NAME = /(history|places|chrom|edge|firefox)[^/]*$/i;
 const HISTORY_TABLE = /moz_historyvisits|TABLE "?visits"? ?\([^)]{0,200}visit_time/;
+/** Every version of either browser has more tables and indexes. */
+const FEWEST_ENTRIES = 12;
 /** An ESE database lists its tables and columns in its first pages. */
 const CATALOGUE_SIZE = 1024 * 1024;
 
@@ -34,7 +36,7 @@ const database: Kind = {
       // The schema of a new database may still be in its log.
       (/(^|\/)history$/i.test(file.id) ||
         (inside(file, (bytes) => HISTORY_TABLE.test(schemaText(bytes))) ??
-          HISTORY_NAME.test(file.id)))),
+          mayBeHistory(file, head)))),
   read: async (source, context) => (await import("./read.ts")).readDatabase(source, context),
 };
 
@@ -55,6 +57,12 @@ const exports = [VISITS, PAGES].map((layout): Kind => ({
   recognise: (_file, head) => hasLayout(layout, head),
   read: async (source, context) => (await import("./read.ts")).readTable(source, layout, context),
 }));
+
+/** A compressed database is read unless its head rules it out. Reading says if it has no history. */
+function mayBeHistory({ id }: EvidenceFile, head: Uint8Array): boolean {
+  return HISTORY_NAME.test(id) || HISTORY_TABLE.test(bufferOf(head).toString("latin1")) ||
+    schemaOutruns(head, FEWEST_ENTRIES);
+}
 
 /** Tests a file past its head. One that offers its head is costly to open, and gives no answer. */
 function inside(file: EvidenceFile, test: (bytes: ByteSource) => boolean): boolean | undefined {

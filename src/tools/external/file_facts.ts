@@ -1,6 +1,5 @@
-import { startDigest } from "../../crypto/digest.ts";
 import { EvidenceError, slice } from "../../evidence/byte_source.ts";
-import { scan } from "../../evidence/scan.ts";
+import { hashesOf } from "../content/measure.ts";
 import { SourceArgument } from "../filter.ts";
 import { defineObservation, type ObservationType } from "../observation.ts";
 import { defineTool, type Tool } from "../tool.ts";
@@ -26,12 +25,7 @@ export const hashFile: Tool = defineTool({
   input: { source: SourceArgument },
   async run({ source }, context) {
     const bytes = await context.inventory.bytes(source);
-    const hashes = await remembered(context, `hashes ${source}`, async () => {
-      const [md5, sha1] = [startDigest("md5"), startDigest("sha1")];
-      const update = (chunk: Uint8Array): void => [md5, sha1].forEach((hash) => hash.update(chunk));
-      const sha256 = await scan(bytes, update, context);
-      return { md5: md5.digest("hex"), sha1: sha1.digest("hex"), sha256 };
-    });
+    const hashes = await remembered(context, `hashes ${source}`, () => hashesOf(bytes, context));
     const cited = [{ source, offset: 0, length: bytes.size }];
     return { observations: [fileHash.make("content", cited, { size: bytes.size, ...hashes })] };
   },

@@ -1,8 +1,8 @@
+import { RUNNABLE } from "../../formats/indicators/programs.ts";
 // How the name of an attachment shows in the record of a program's start.
 import { baseName } from "../../formats/text.ts";
 import type { ExecutionFields } from "../host_observations.ts";
 
-const RUNNABLE = /\.(exe|com|scr|pif|cpl|dll|msi|bat|cmd|ps1|vb[se]|jse?|ws[fh]|hta|jar|chm)$/i;
 /** Explorer runs a program in a zip from a folder such as `Temp1_a.zip` or `GUID_a.zip.1f0`. */
 const UNPACKED = /\\(?:temp\d+|[\da-f-]{36})_([^\\]+\.zip)(?:\.[\da-f]+)?\\/i;
 /** The programs that Windows hands a script, an installer or a library to. */

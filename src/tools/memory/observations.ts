@@ -35,6 +35,8 @@ export interface RegionFields extends Owned {
   start: string;
   end: string;
   protection: string | null;
+  /** On Linux, the file that it maps. */
+  mapped?: string;
   /** Its first bytes, in hex. */
   head: string;
   /** When its process started. */

@@ -69,15 +69,13 @@ type Observer = (row: Sighting, processes: Processes) => Observation | undefined
 const OBSERVERS: Partial<Record<Plugin["gives"], Observer>> = {
   regions(row, processes) {
     if (!row.start || !row.end) return;
-    // Each line of a text dump has sixteen bytes, and then the same as letters.
-    const lines = (row.hexdump ?? "").replace(/^"/, "").trim().split("\n");
-    const bytes = lines.map((line) => lines.length > 1 ? line.trim().slice(0, 47) : line).join(" ");
     return region.make("memory", [row.citation], {
       ...ownerOf(row, processes),
       start: row.start,
       end: row.end,
       protection: row.protection ?? null,
-      head: /^([\da-f]{2}( |$))*/.exec(bytes)![0].replaceAll(" ", ""),
+      mapped: /^\/(?!memfd:|dev\/zero)/.test(row.path ?? "") ? row.path : undefined,
+      head: hexIn(row.hexdump ?? ""),
       started: processes.owner(row)?.time ?? null,
     });
   },
@@ -118,8 +116,7 @@ const OBSERVERS: Partial<Record<Plugin["gives"], Observer>> = {
 
   keys({ key = "", type = "", name = "", value, time, citation }) {
     if (!RUN_KEY.test(key) || !type.endsWith("SZ") || !value) return;
-    // Most renderers put quotes round a value, whatever quotes it has of its own.
-    const command = /^"[^"]*[^"\s]"\s/.test(value) ? value : value.replace(/^"(.*)"$/s, "$1");
+    const command = textIn(value);
     if (command === "") return;
     return autorun.make("memory", [citation], {
       mechanism: "run-key",
@@ -132,6 +129,22 @@ const OBSERVERS: Partial<Record<Plugin["gives"], Observer>> = {
     });
   },
 };
+
+/** The bytes of a dump. Each line of a text one has sixteen, and then the same as letters. */
+function hexIn(dump: string): string {
+  const lines = dump.replace(/^"/, "").trim().split("\n");
+  const bytes = lines.map((line) => lines.length > 1 ? line.trim().slice(0, 47) : line).join(" ");
+  return /^([\da-f]{2}( |$))*/.exec(bytes)![0].replaceAll(" ", "");
+}
+
+/** A registry string. One that is stored with room to spare is printed as a dump. */
+function textIn(value: string): string {
+  if (/^"?\s*([\da-f]{2} ){4}/.test(value)) {
+    return new TextDecoder("utf-16le").decode(Uint8Array.fromHex(hexIn(value))).split("\0")[0];
+  }
+  // Most renderers put quotes round a value, whatever quotes it has of its own.
+  return /^"[^"]*[^"\s]"\s/.test(value) ? value : value.replace(/^"(.*)"$/s, "$1");
+}
 
 function ownerOf(
   row: Sighting,

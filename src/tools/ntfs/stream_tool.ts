@@ -1,6 +1,7 @@
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { bufferOf, hasMagic, viewOf } from "../../formats/bytes.ts";
+import { RUNNABLE } from "../../formats/indicators/programs.ts";
 import { locateContent, openRow } from "../../formats/ntfs/content.ts";
 import { Flag, type NamedStream, pathOf } from "../../formats/ntfs/file_table.ts";
 import { WOF_STREAM, WOF_TAG } from "../../formats/ntfs/wof.ts";
@@ -15,7 +16,6 @@ import {
 import { defineTool, type Tool } from "../tool.ts";
 import { citePlace, citeRow, type Files, loadContents } from "./files.ts";
 
-const RUNNABLE = /\.(exe|dll|sys|scr|com|cpl|msi|bat|cmd|ps1|vb[se]|jse?|wsf|hta)$/i;
 const DOS_HEADER = 64;
 /** The most that is read to learn whether a stream repeats its file. */
 const MAX_COMPARED = 64 * 1024 * 1024;
