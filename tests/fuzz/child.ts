@@ -10,10 +10,11 @@ import { reseal } from "../custody/forge.ts";
 import type { Trial } from "./fuzz.ts";
 import { mutator } from "./mutate.ts";
 import { TARGETS } from "./targets.ts";
-import { investigate, verifies } from "./trial.ts";
+import { investigate, outcomeOf, verifies } from "./trial.ts";
 
 const [root] = Deno.args;
 const prepared = new Map();
+const outcomes = new Set();
 let laid = 0;
 
 /** Each time in a folder of another name, as the product keeps files open by their paths. */
@@ -29,7 +30,7 @@ function lay(files): string {
 
 /** Seed 0 mutates nothing, and shows that the samples are valid. */
 async function faultsOf({ target, seed }: Trial): Promise<string[]> {
-  const { samples, only = /./, needs, sealed } = TARGETS[target];
+  const { samples, only = /./, isInput, needs, sealed } = TARGETS[target];
   if (!prepared.has(target)) prepared.set(target, { all: await samples(), mutators: new Map() });
   const { all, mutators } = prepared.get(target);
   if (seed === 0) {
@@ -56,7 +57,14 @@ async function faultsOf({ target, seed }: Trial): Promise<string[]> {
   const valid = Buffer.from(files[name]);
   const mutant = mutators.getOrInsertComputed(files[name], () => mutator(valid))(random);
   const folder = lay({ ...files, [name]: mutant });
-  if (!sealed) return (await investigate(folder, seed, needs)).faults;
+  if (!sealed) {
+    // The loop costs tens of times what reading does, so most mutants that read alike are spared it.
+    const screened = needs !== "tshark" && !isInput && seed % 8 !== 0;
+    if (screened && outcomes.size === outcomes.add(target + await outcomeOf(folder)).size) {
+      return [];
+    }
+    return (await investigate(folder, seed, needs)).faults;
+  }
   if (await verifies(folder, sealed) && !mutant.equals(valid)) {
     return [`a changed ${name} verifies`];
   }

@@ -18,6 +18,8 @@ const WORDS = [
   ...['"', "\\", "\0", "\r", "\n", ",", "|", "%", "*", "(", "<", "&#x110000;", "\\ud800", "\xff"],
 ];
 
+const RUN = 200_000;
+
 /** Gives a function that makes another mutant of `valid` at each call. */
 export function mutator(valid: Buffer): (random: Random) => Buffer {
   const wide = valid[0] === 0xff && valid[1] === 0xfe;
@@ -38,9 +40,14 @@ function editText(text: string, random: Random): string {
   const roll = random.next();
   if (roll < 0.02) return text.slice(0, index);
   // A long run finds the patterns that backtrack and the descents that have no floor.
-  const run = (piece: string): string => piece.repeat(100_000 / (piece.length || 1));
-  const other = random.chance(0.3) ? random.pick(tokens)[0] : random.pick(WORDS);
-  const word = roll < 0.1 && text.length < 100_000 ? run(random.pick([token, other, " "])) : other;
+  if (roll < 0.2 && text.length < RUN) {
+    const marks = [..."a1 \n", ...new Set(text.match(/\W/g))];
+    const motif = Array.from({ length: random.between(1, 4) }, () => random.pick(marks)).join("");
+    const piece = random.pick([token, motif, motif]);
+    const at = index + random.between(0, 1);
+    return text.slice(0, at) + piece.repeat(RUN / piece.length) + text.slice(at);
+  }
+  const word = random.chance(0.3) ? random.pick(tokens)[0] : random.pick(WORDS);
   const kept = token.startsWith('"') && random.chance(0.5) ? `"${word}"` : word;
   if (roll > 0.95 && kept.length < 100) return text.replaceAll(token, () => kept);
   return text.slice(0, index) + kept + text.slice(index + token.length);

@@ -39,6 +39,8 @@ export interface Target {
   samples(): Files[] | Promise<Files[]>;
   /** The files that may be mutated, if not all. */
   only?: RegExp;
+  /** What is mutated is no evidence, so only the loop reads it. */
+  isInput?: boolean;
   needs?: string;
   /** It is verified, where evidence is investigated. */
   sealed?: "run" | "case";
@@ -122,6 +124,7 @@ const each = (files: Files): Files[] =>
   Object.entries(files).map((file) => Object.fromEntries([file]));
 
 const input = (kind: string, files: () => Files): Target => ({
+  isInput: true,
   only: new RegExp(`^${kind}/`),
   samples: () =>
     Object.entries(files()).map(([name, content]) => ({

@@ -12,10 +12,12 @@ import { filesAt } from "../../src/tools/inputs.ts";
 import { writeTimeline } from "../../src/tools/timeline/write.ts";
 import { ArgumentError } from "../../src/tools/tool.ts";
 import { evidenceTools } from "../../src/tools/tools.ts";
+import { survey } from "../containers/support.ts";
 import { HOW, KEY } from "../custody/forge.ts";
 import { conclusionOf, openInvestigation } from "../support/agent.ts";
 import { which } from "../support/needs.ts";
 
+const PASSWORD = "infected";
 const tools = [...evidenceTools, writeTimeline];
 
 /** A call's result keeps only an error's message, so each tool is watched for what it throws. */
@@ -54,18 +56,25 @@ export function filesIn(folder: string) {
   );
 }
 
+/** How a folder reads, but for numbers and names. */
+export async function outcomeOf(folder: string): Promise<string> {
+  using found = await survey(folder, { password: PASSWORD });
+  const rows = found.inventory.coverage.map(({ kind, status, note }) => [kind, status, note]);
+  return rows.join().replace(/\([^)]*\)|[^a-z ]/g, "");
+}
+
 /** The whole loop, the other tools, the report and the seal, which has to verify. */
 export async function investigate(folder: string, seed: number, program?: string) {
   const given = ["sigma", "nsrl", "iocs"].filter((kind) => existsSync(join(folder, kind)));
   const inputs = Object.fromEntries(given.map((kind) => [kind, filesAt(join(folder, kind))]));
   const binaries = program ? { [program]: which(program) } : {};
-  using run = openInvestigation(folder, { inputs, binaries, password: "infected" });
+  using run = openInvestigation(folder, { inputs, binaries, password: PASSWORD });
   // The clerk's log starts with an entry of its own.
   run.entries.push({});
   await run.investigation.finish();
   const { dispatcher } = run.investigation;
   const source = [...dispatcher.inventory.files.keys()][0];
-  await dispatcher.dispatch(callsOn(source, 24 + seed % 32));
+  await dispatcher.dispatch(callsOn(source, 24 + seed % 31));
   const conclusion = await conclusionOf(run);
   const sealing = openRun(`${folder}.run`, KEY);
   for (const { seq: _, ...entry } of run.entries.slice(1)) sealing.record(entry);

@@ -14,7 +14,7 @@ export function* listTar(source: ByteSource, damage: Damage): Generator<[string,
     if (header.every((byte) => byte === 0)) return;
     const sum = header.reduce((total, byte, i) => total + (i >= 148 && i < 156 ? 32 : byte), 0);
     const size = Number(extended.size ?? numberIn(header.subarray(124, 136)));
-    if (sum !== numberIn(header.subarray(148, 156)) || !(size >= 0)) {
+    if (sum !== numberIn(header.subarray(148, 156)) || !Number.isSafeInteger(size) || size < 0) {
       return damage.add("a damaged header hides the rest of the archive", `offset ${offset}`);
     }
     const data = slice(source, offset + BLOCK, size);

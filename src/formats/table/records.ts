@@ -93,22 +93,32 @@ function* csvRows(
     if (next) ahead.push(next);
     return ahead[index];
   };
+  // A line with an even number of quotes is taken for a row of its own, and closes nothing.
+  const closes = ({ text }: Piece): boolean =>
+    text.split('"').length % 2 === 0 && split(`"${text}`) !== undefined;
+  // No line is asked twice, however many open quotes come before it.
+  let closing = 0;
   for (let line = header + 1, first; (first = peek(0));) {
     let count = 1;
     let cells = split(first.text);
-    for (let next; !cells && count < MAX_CELL_LINES && (next = peek(count));) {
-      count++;
-      // A line with an even number of quotes leaves an open cell open.
-      if (next.text.split('"').length % 2 === 1) continue;
-      cells = split(ahead.slice(0, count).map(({ text }) => text).join("\n"));
+    if (!cells) {
+      closing = Math.max(closing, line + 1);
+      let next;
+      while ((next = closing - line < MAX_CELL_LINES && peek(closing - line)) && !closes(next)) {
+        closing++;
+      }
+      if (next) {
+        count += closing - line;
+        cells = split(ahead.slice(0, count).map(({ text }) => text).join("\n"));
+      }
     }
-    const last = ahead.splice(0, cells ? count : 1).at(-1)!;
+    const last = ahead.splice(0, count).at(-1)!;
     const length = last.offset + last.length - first.offset;
-    if (cells || delimiter === "\t") {
+    if (cells || (delimiter === "\t" && count === 1)) {
       // Tools that print tabs do not quote, so there an open quote is part of the text.
       yield { ...first, length, line, cells: cells ?? first.text.split(delimiter) };
     } else damage.add("a quoted cell is never closed", `line ${line}`);
-    line += cells ? count : 1;
+    line += count;
   }
 }
 

@@ -1,0 +1,35 @@
+// Each kind of fault that hostile input has shown, at its smallest.
+import assert from "node:assert/strict";
+import { writeChromium } from "../../cases/browser/history.ts";
+import { struct } from "../../cases/windows/fields.ts";
+import { type Files, folderWith, survey } from "../containers/support.ts";
+import { CHECKSUMS } from "./checksums.ts";
+import { TIME } from "./samples.ts";
+
+/** The coverage of the first file. */
+async function rowOf(files: Files): Promise<string> {
+  using temp = folderWith(files);
+  using found = await survey(temp.path);
+  return found.row(Object.keys(files)[0]);
+}
+
+Deno.test("a database that SQLite refuses is damage, and no error of ours", async () => {
+  using temp = folderWith({});
+  writeChromium(temp.join("History"), [{ time: TIME, url: "https://example.net/" }]).close();
+  const History = Deno.readFileSync(temp.join("History")).fill(0xff, 18, 24);
+  assert.match(await rowOf({ History }), /^failed: SQLite cannot read it/);
+});
+
+Deno.test("a CSV whose every line opens a quote is read in one pass", async () => {
+  const csv = `RunTime,ExecutableName\n${TIME},a.exe\n${'a"a","b\n'.repeat(3000)}`;
+  assert.match(await rowOf({ "a.csv": csv }), /never closed \(3000 times/);
+});
+
+Deno.test("a tar member's size has to be a whole number", async () => {
+  const tar = struct(2048, {
+    ...{ 0: "x", 124: "15", 156: "x", 257: "ustar", 512: "13 size=1.25\n" },
+    ...{ 1024: "a.lnk", 1281: "ustar" },
+  });
+  for (const at of [257, 1281]) CHECKSUMS.ustar(tar.subarray(at), tar);
+  assert.match(await rowOf({ "a.tar": tar }), /a damaged header .*offset 1024/);
+});
