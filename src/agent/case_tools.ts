@@ -35,7 +35,7 @@ export function caseTools(investigation: Investigation): Tool[] {
       discovering: !discovered,
       open_tasks: worklist.length,
       sources_unread: unread,
-      sources_not_read_whole: coverage.filter(isGap).length,
+      sources_not_read_whole: coverage.filter(isGap).length - inventory.unread.length,
       troubles: troubles.slice(0, MAX_TROUBLES),
     };
   }

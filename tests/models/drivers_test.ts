@@ -164,6 +164,24 @@ for (const driver of DRIVERS) {
   });
 }
 
+Deno.test("openai: parsed arguments are taken, and reasoning and signatures go back", async () => {
+  const call = { function: { name: "open_case", arguments: {} }, extra_content: "signature" };
+  const message = { content: null, reasoning_content: "Hm.", tool_calls: [call] };
+  const run = await drive(
+    "openai",
+    ({ role, turn }) =>
+      role === "triage" && turn === 0 ? Response.json({ choices: [{ message }] }) : DONE,
+  );
+  const { raw, results: [result] } = run.requests[1];
+  const { reasoning_content, tool_calls: [sent] } = JSON.parse(raw).messages[2];
+  assert.deepEqual([reasoning_content, sent.extra_content], ["Hm.", "signature"]);
+  assert.ok(result.total > 0 && result.proves);
+  // The hosted API refuses more tools than this, and other names.
+  for (const { tools } of run.requests) {
+    assert.ok(tools.length <= 128 && tools.every((name) => /^[\w-]{1,64}$/.test(name)));
+  }
+});
+
 Deno.test("claude: with no API key nothing is sent, and the output and the log say so", async () => {
   const run = await drive("claude", () => DONE, { key: "" });
   assert.equal(run.requests.length, 0);
