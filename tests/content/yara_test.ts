@@ -156,6 +156,17 @@ Deno.test("RDS v3 explains a product's file and not a hacking tool's, and a bad 
   );
 });
 
+Deno.test("a rule file is read whatever ends its lines, and an empty one is a gap", async () => {
+  using temp = tempFolder();
+  put(temp, "evidence/a", MARKER);
+  const yara = [
+    put(temp, "a.yar", `// Ours.\r${RULE}`.replaceAll("\n", "\r")),
+    put(temp, "b.yar", ""),
+  ];
+  const run = await examineContent(temp.join("evidence"), { yara });
+  assert.deepEqual([run.findings.length, gapsOf(run).map(({ source }) => source)], [1, ["b.yar"]]);
+});
+
 Deno.test("a damaged page of RDS v3 is a gap, and not a hash that no list has", async () => {
   using temp = tempFolder();
   put(temp, "evidence/a", "a");

@@ -78,15 +78,16 @@ Deno.test("a script counts when it is run, and not when it is only named", async
   assert.equal(await verdicts(mail, command("del /f ")), "attachment-match explained");
 });
 
-Deno.test("a file sent to someone else's personal mailbox is only an anomaly", async () => {
-  const sentTo = (to) => {
-    const mail = { from: "Ana Reyes <ana@example.com>", to, attachments: { a: "quote" } };
+Deno.test("only a real file, sent to a mailbox in the sender's own name, is confirmed", async () => {
+  const sentTo = (to, name = "a") => {
+    const mail = { from: "Ana Reyes <ana@example.com>", to, attachments: { [name]: "quote" } };
     return verdicts(mail, undefined, (pc) => pc.disk.create(`${HOME}\\q.txt`, "quote"), "Sent");
   };
   for (const name of ["bo.lind", "mariana.reyes", "dana.reyes"]) {
     assert.equal(await sentTo(`${name}@gmail.com`), "attachment-match anomaly");
   }
   assert.equal(await sentTo("ana.m.reyes84@gmail.com"), "attachment-match confirmed");
+  assert.equal(await sentTo("ana.reyes@gmail.com", "image001.png"), "");
 });
 
 Deno.test("a reply address is odd unless it is a colleague's or an honest list's", async () => {

@@ -19,10 +19,16 @@ interface MatchLead extends Lead {
 }
 
 const MAX_EXHIBITS = 10;
+const SIGNATURE_SIZE = 50_000;
 /** A server's clock and a workstation's differ. */
 const SKEW_SECONDS = 300;
 
 export const byHash = ({ sha256 }: { sha256: string }): string => sha256;
+
+/** A logo or a card, which a mail program adds from a file to whatever its user writes. */
+function isSignature({ path, size }: Match["mail"]): boolean {
+  return size < SIGNATURE_SIZE && /\.(png|jpe?g|gif|bmp|vcf)$/i.test(path ?? "");
+}
 
 function outsiders({ from, to }: Match["mail"]): string[] {
   return to.filter((address) => !from || !areColleagues(from, address));
@@ -53,7 +59,7 @@ function cameByMail({ mail, file }: Match): boolean {
 }
 
 function raise(facts: Facts): MatchLead[] {
-  const matches = facts.of(attachment).map((mail): Match => ({
+  const matches = facts.of(attachment).filter((mail) => !isSignature(mail)).map((mail): Match => ({
     mail,
     file: facts.where(hashedFile, byHash, mail.hashes.sha256)
       .reduce((a, b) => (b.created ?? "~") < (a.created ?? "~") ? b : a),

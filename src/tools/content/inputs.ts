@@ -53,6 +53,7 @@ export function textsOf(
       return [];
     }
     const whole = read(bytes);
-    return { name, text: new TextDecoder(encodingOf(whole)).decode(whole) };
+    // To YARA a bare CR ends no line, so one comment would swallow the rest of the file.
+    return { name, text: new TextDecoder(encodingOf(whole)).decode(whole).replace(/\r\n?/g, "\n") };
   });
 }

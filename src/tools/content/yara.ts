@@ -24,6 +24,9 @@ type Found = Observed<typeof yaraMatch>;
 /** What the user's rules match among a host's files or, with `only`, those at or below one id. */
 export async function scanFiles(context: Context, host: Scope, only?: string): Promise<Found[]> {
   const ruleFiles = textsOf(context, "yara", /\.(yara?|yr|rules?)$/i);
+  for (const { name } of ruleFiles.filter(({ text }) => !/\b(rule\s|include\s*")/.test(text))) {
+    context.gap(gapRow(name, "yara", "failed", "it holds no rule"));
+  }
   using engine = new Engine(ruleFiles, context.signal);
   for (const [file, all] of Map.groupBy(await engine.start(), ({ file }) => file)) {
     context.gap(gapRow(file, "yara", "unsupported", all.map(({ reason }) => reason).join("; ")));
