@@ -6,7 +6,7 @@ import type { ByteSource } from "./byte_source.ts";
 export const CHUNK_SIZE = 4 * 1024 * 1024;
 
 /** Below this, starting a worker takes longer than the hashing that it would take over. */
-const WORKER_SIZE = 48 * 1024 * 1024;
+const WORKER_SIZE = 96 * 1024 * 1024;
 const RING_SIZE = 4;
 
 /** Lets long work be stopped and followed. */

@@ -59,7 +59,7 @@ function describeChanges(changes: Change[]): string[] {
     const moves = write.map(({ field, from, to }) =>
       `${field.padEnd(8)} ${from ?? "unknown"} → ${to ?? "unknown"}`
     );
-    return [...moves, `made at  ${at ?? "an unknown time"}${lsn ? `, LSN ${lsn}` : ""}`];
+    return [...moves, `set at   ${at ?? "an unknown time"}${lsn ? `, LSN ${lsn}` : ""}`];
   });
 }
 
