@@ -4,6 +4,7 @@ import { EvidenceError } from "../../evidence/byte_source.ts";
 import { bufferOf, hasMagic, viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { EvtxRecord, RECORD_HEADER } from "./record.ts";
+import { Series } from "./series.ts";
 import type { Chunk } from "./templates.ts";
 
 export const CHUNK_BYTES = 65536;
@@ -29,7 +30,7 @@ export class ChunkReader {
   remnants = 0;
   /** The offsets of records in slack, by identity. */
   readonly #slack = new Map<number, number>();
-  readonly #identities: number[] = [];
+  #identities = new Series();
 
   constructor(readonly visit: Visit) {}
 
@@ -84,8 +85,10 @@ export class ChunkReader {
    * their templates often survive only in other chunks.
    */
   recover(chunkAt: (offset: number) => [chunk: Chunk, base: number]): void {
-    if (this.#slack.size > 0) { for (const known of this.#identities) this.#slack.delete(known); }
-    this.#identities.length = 0;
+    for (let i = 0; i < this.#identities.length && this.#slack.size > 0; i++) {
+      this.#slack.delete(this.#identities.at(i));
+    }
+    this.#identities = new Series();
     for (const offset of this.#slack.values()) {
       const [chunk, base] = chunkAt(offset);
       try {

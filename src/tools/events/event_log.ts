@@ -1,4 +1,5 @@
 import type { EventType, LogEvent } from "../../formats/evtx/event.ts";
+import { Series } from "../../formats/evtx/series.ts";
 import type { Plan } from "../../formats/sigma/matcher.ts";
 import type { Span } from "../../guard/coverage.ts";
 import type { Filter } from "../filter.ts";
@@ -18,8 +19,8 @@ export interface Store {
 
 /** The events of one type, in the order of their source. */
 interface Column {
-  refs: number[];
-  instants: number[];
+  refs: Series;
+  instants: Series;
   plan: Plan | undefined;
 }
 
@@ -42,7 +43,7 @@ export class EventLog {
     const { type } = event;
     let column = this.#columns.get(type);
     if (!column) {
-      column = { refs: [], instants: [], plan: this.sigma.planFor(type) };
+      column = { refs: new Series(), instants: new Series(), plan: this.sigma.planFor(type) };
       this.#columns.set(type, column);
       if (!event.recovered) this.#liveChannels.add(type.channel);
     }
@@ -67,10 +68,11 @@ export class EventLog {
     const entries: Entry[] = [];
     for (const [type, { refs, instants }] of this.#columns) {
       if (!wanted(type)) continue;
-      instants.forEach((instant, i) => {
-        if (instant < earliest || instant > latest) return;
-        entries.push({ log: this, ref: refs[i], instant });
-      });
+      for (let i = 0; i < refs.length; i++) {
+        const instant = instants.at(i);
+        if (instant < earliest || instant > latest) continue;
+        entries.push({ log: this, ref: refs.at(i), instant });
+      }
     }
     return entries.sort((a, b) => a.ref - b.ref);
   }
@@ -81,10 +83,10 @@ export class EventLog {
     let [first, last]: (number | undefined)[] = [];
     for (const { refs, instants } of this.#columns.values()) {
       for (let i = 0; i < refs.length; i++) {
-        const instant = instants[i];
-        if (!(instant < earliest || instant >= latest) || this.recovered.has(refs[i])) continue;
-        if (instant < earliest) [earliest, first] = [instant, refs[i]];
-        if (instant >= latest) [latest, last] = [instant, refs[i]];
+        const instant = instants.at(i);
+        if (!(instant < earliest || instant >= latest) || this.recovered.has(refs.at(i))) continue;
+        if (instant < earliest) [earliest, first] = [instant, refs.at(i)];
+        if (instant >= latest) [latest, last] = [instant, refs.at(i)];
       }
     }
     const timeAt = (ref?: number): string | null =>
