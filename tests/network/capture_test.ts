@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
+import { Recording } from "../../cases/pcap/recording.ts";
 import { Capture } from "../../src/formats/pcap/capture.ts";
 import { FIELDS, layersOf } from "../../src/formats/pcap/frame.ts";
 import { Toolbox } from "../../src/agent/toolbox.ts";
 import { binaries } from "../external/installed.ts";
-import { conclusionOf, examine, openInvestigation } from "../support/agent.ts";
+import { callTool, conclusionOf, examine, openInvestigation } from "../support/agent.ts";
 import { probative } from "../support/cli.ts";
 import { corpus, testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -165,4 +166,14 @@ Deno.test("any line is counted as a frame, and none throws", () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+testWith(["tshark"], "a request that holds tshark's separator is kept whole", async () => {
+  using temp = tempFolder();
+  const recording = new Recording(new Date("2024-03-04T09:00:00Z"), "10.0.0.5");
+  const request = "GET / HTTP/1.1\r\nUser-Agent: a\x1fb\r\n\r\n";
+  recording.tcp(0, { address: "203.0.113.9", port: 80 }, [request]);
+  writeFileSync(temp.join("a.pcap"), recording.toPcap());
+  const { observations } = await callTool(temp.path, "pcap_http", {}, { binaries });
+  assert.equal(observations[0].user_agent, "a\x1fb");
 });

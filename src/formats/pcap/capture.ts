@@ -1,7 +1,7 @@
 import { Damage } from "../damage.ts";
 import { detached } from "../detached.ts";
 import { type Flow, FlowTable } from "./flows.ts";
-import { Frame, type Layers, layersOf } from "./frame.ts";
+import { type Field, Frame, type Layers, layersOf } from "./frame.ts";
 
 /** The most flows and messages that are kept of one capture, which bounds memory near 1.5 GB. */
 export const MAX_RECORDS = 3_000_000;
@@ -120,9 +120,13 @@ export class Capture {
   }
 
   #addRequests(frame: Frame, flow: Flow, outbound: boolean): void {
+    const methods = frame.all("http.request.method");
+    // A client can put tshark's separator in its own text.
+    const valuesOf = (field: Field): string[] =>
+      methods.length === 1 && frame.text(field) ? [frame.text(field)] : frame.all(field);
     const [hosts, uris, agents] = (["http.host", "http.request.uri", "http.user_agent"] as const)
-      .map((field) => frame.all(field).map((text) => this.#keep(text)));
-    for (const [index, method] of frame.all("http.request.method").entries()) {
+      .map((field) => valuesOf(field).map((text) => this.#keep(text)));
+    for (const [index, method] of methods.entries()) {
       const request: HttpRequest = {
         ...at(frame, flow),
         seconds: frame.seconds,
