@@ -1,8 +1,11 @@
 // Each kind of fault that hostile input has shown, at its smallest.
 import assert from "node:assert/strict";
 import { writeChromium } from "../../cases/browser/history.ts";
-import { struct } from "../../cases/windows/fields.ts";
+import { logCleared } from "../../cases/evtx/events.ts";
+import { writeLog } from "../../cases/evtx/writer.ts";
+import { bytesOf, struct } from "../../cases/windows/fields.ts";
 import { type Files, folderWith, survey } from "../containers/support.ts";
+import { imageOf, machine } from "../ntfs/support.ts";
 import { CHECKSUMS } from "./checksums.ts";
 import { TIME } from "./samples.ts";
 
@@ -32,4 +35,23 @@ Deno.test("a tar member's size has to be a whole number", async () => {
   });
   for (const at of [257, 1281]) CHECKSUMS.ustar(tar.subarray(at), tar);
   assert.match(await rowOf({ "a.tar": tar }), /a damaged header .*offset 1024/);
+});
+
+Deno.test("a file that claims far more than its image holds is refused, and not hashed", async () => {
+  for (const [claim, cause] of [[2n ** 50n, /more than its volume/], [2n ** 30n, /expands/]]) {
+    using temp = folderWith({});
+    const [pc, log] = [machine({ logSize: 192 * 1024 }), writeLog([logCleared(TIME)])];
+    pc.create("a.evtx", log);
+    const sizes = bytesOf(BigInt(log.length), BigInt(log.length), BigInt(log.length));
+    const image = imageOf(temp, pc, undefined, (bytes) => {
+      for (let at; (at = bytes.indexOf(sizes)) >= 0;) bytes.writeBigUInt64LE(claim, at + 8);
+    });
+    using found = await survey(image);
+    assert.match(found.row("image.raw/a.evtx"), cause);
+  }
+});
+
+Deno.test("a PST that the library refuses is damage, and no error of ours", async () => {
+  const pst = struct(1024, { 0: "!BDN", 8: "SM", 10: 255 });
+  assert.match(await rowOf({ "a.pst": pst }), /^failed: it cannot be opened as a PST/);
 });

@@ -33,7 +33,7 @@ export function mutator(valid: Buffer): (random: Random) => Buffer {
 }
 
 function editText(text: string, random: Random): string {
-  const pattern = random.pick([/\w+/g, /\d+/g, /"[^"\n]*"/g, /[^,|\t\r\n]+/g, /\W/g, /.*\r?\n/g]);
+  const pattern = random.pick([/\w+/g, /\d+/g, /"[^"\n]*"/g, /[^,|\t\r\n]+/g, /\W/g, /.+\r?\n?/g]);
   const tokens = [...text.matchAll(pattern)];
   if (tokens.length === 0) return text;
   const { 0: token, index } = random.pick(tokens);

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { PSTFile, type PSTFolder, type PSTMessage } from "pst-extractor";
 import { PSTUtil } from "pst-extractor/dist/PSTUtil.class.js";
-import { read } from "../../evidence/byte_source.ts";
+import { EvidenceError, read } from "../../evidence/byte_source.ts";
 import { openFile } from "../../evidence/file.ts";
 import { produce, reasonOf } from "../contained.ts";
 import { formatTime, fromUnixMilliseconds } from "../time.ts";
@@ -85,7 +85,11 @@ function open(path: string): PSTFile {
       return length;
     },
   });
-  return new PSTFile(Buffer.alloc(0));
+  try {
+    return new PSTFile(Buffer.alloc(0));
+  } catch (error) {
+    throw new EvidenceError(`it cannot be opened as a PST: ${reasonOf(error)}`);
+  }
 }
 
 function tried<T>(work: () => T): T | undefined {

@@ -1,5 +1,5 @@
-import { EvidenceError } from "../../evidence/byte_source.ts";
-import type { EvidenceFile } from "../source.ts";
+import { type ByteSource, EvidenceError, MAX_READ } from "../../evidence/byte_source.ts";
+import type { EvidenceFile, Source } from "../source.ts";
 
 /** A zip of zips of a VHDX, with its partition table and volume, is five deep. */
 const MAX_NESTING = 10;
@@ -35,4 +35,10 @@ export function expand(file: EvidenceFile, bytes: number): void {
     );
   }
   expanded.set(outermost, total);
+}
+
+/** A damaged or sparse file can claim more bytes than could ever be read. */
+export function bounded(bytes: ByteSource, image: Source): ByteSource {
+  if (bytes.size <= Math.max(image.bytes.size, MAX_READ)) return bytes;
+  throw new EvidenceError(`it claims ${bytes.size} bytes, which is more than its volume has`);
 }

@@ -1,6 +1,6 @@
 // Every file of a host whose content is in the evidence: in folders, archives and volumes.
 import { setImmediate } from "node:timers/promises";
-import { type ByteSource, EvidenceError, MAX_READ } from "../../evidence/byte_source.ts";
+import type { ByteSource } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { bisect } from "../../formats/bisect.ts";
 import { locateContent, openRow, unallocatedRuns } from "../../formats/ntfs/content.ts";
@@ -9,13 +9,14 @@ import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";
 import type { Volume } from "../../formats/ntfs/volume.ts";
 import { systemCause } from "../containers/folder.ts";
 import { driveOf, folderOf } from "../containers/labels.ts";
+import { bounded } from "../containers/limits.ts";
 import type { Context } from "../context.ts";
 import { failureRow, type Inventory } from "../inventory.ts";
 import { citePlace, citeRow, type Files } from "../ntfs/files.ts";
 import { ntfsVolume } from "../ntfs/images.ts";
 import type { Citation } from "../observation.ts";
 import type { Scope } from "../scope.ts";
-import { type EvidenceFile, gapRow, type Source } from "../source.ts";
+import { type EvidenceFile, gapRow } from "../source.ts";
 
 /** So many files that cannot be read get a row each. The rest are counted in one. */
 const MAX_NAMED = 100;
@@ -161,10 +162,4 @@ function* filesIn(files: Files): Generator<ContentFile> {
 function isBookkeeping(row: number, path: string, stream: string): boolean {
   return (row < SYSTEM_FILES || /^\\\$Extend\\\$(UsnJrnl|RmMetadata\\)/.test(path)) &&
     /^($|\$(Bad|SDS|Info|SRAT|J|Max|T|Config|Corrupt|Verify)$)/.test(stream);
-}
-
-/** A damaged or sparse file can claim more bytes than could ever be read. */
-function bounded(bytes: ByteSource, image: Source): ByteSource {
-  if (bytes.size <= Math.max(image.bytes.size, MAX_READ)) return bytes;
-  throw new EvidenceError(`it claims ${bytes.size} bytes, which is more than its volume has`);
 }

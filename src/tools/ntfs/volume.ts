@@ -14,6 +14,7 @@ import { readVolume, type Volume } from "../../formats/ntfs/volume.ts";
 import { baseName } from "../../formats/text.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import { driveOf } from "../containers/labels.ts";
+import { bounded, expand } from "../containers/limits.ts";
 import type { Context } from "../context.ts";
 import { logfile, usn } from "../journals/kinds.ts";
 import { allKinds } from "../kinds.ts";
@@ -36,9 +37,11 @@ const CARRIER_OWN = /^(\.|\$.*|System Volume Information|LongFileNames)$/i;
 export async function openVolume(source: Source, context: Context): Promise<Reading<Volume>> {
   const volume = await readVolume(source.bytes, context);
   const carrier = isCarrier(volume.table);
+  const links = carrier ? volume.table.links.where(() => true) : wantedLinks(volume.table);
+  const files = filesAt(source, volume, links);
   const members = carrier
-    ? filesAt(volume, volume.table.links.where(() => true)).filter(({ name }) => name[0] !== "$")
-    : [...ownStreams(volume), ...filesAt(volume, wantedLinks(volume.table))];
+    ? files.filter(({ name }) => name[0] !== "$")
+    : [...ownStreams(source, volume), ...files];
   // Files whose records were lost are missing from the members, which only this row can say.
   const lost = volume.mft.problems.length > 0
     ? ["its $MFT is damaged, so files may be missed"]
@@ -63,7 +66,7 @@ function isCarrier({ links, flags }: FileTable): boolean {
     top.every((name) => driveOf(name) || KAPE_LOG.test(name) || CARRIER_OWN.test(name));
 }
 
-function ownStreams(volume: Volume): Member[] {
+function ownStreams(source: Source, volume: Volume): Member[] {
   const { table, ...reading } = volume.mft;
   const bootBytes = volume.backupBoot
     ? fromBytes(volume.backupBoot)
@@ -72,7 +75,12 @@ function ownStreams(volume: Volume): Member[] {
     { ...member("$Boot", bootBytes), kind: boot },
     { ...member("$MFT", volume.mftBytes), kind: mft, reading: { value: table, ...reading } },
     {
-      ...stream("$LogFile", table.size[LOG_FILE_ENTRY] ?? 0, () => openRow(volume, LOG_FILE_ENTRY)),
+      ...stream(
+        source,
+        "$LogFile",
+        table.size[LOG_FILE_ENTRY] ?? 0,
+        () => openRow(volume, LOG_FILE_ENTRY),
+      ),
       kind: logfile,
     },
   ];
@@ -82,7 +90,7 @@ function ownStreams(volume: Volume): Member[] {
   const size = attempt(open)?.size;
   // A journal that was made and never written is absent, and not damaged.
   if (size === 0) return members;
-  return [...members, { ...stream("$Extend/$J", size ?? 0, open), kind: usn }];
+  return [...members, { ...stream(source, "$Extend/$J", size ?? 0, open), kind: usn }];
 }
 
 function member(name: string, bytes: ByteSource): Member {
@@ -90,14 +98,20 @@ function member(name: string, bytes: ByteSource): Member {
 }
 
 /** A stream of which an image that is cut short or damaged may hold only part. */
-function stream(name: string, size: number, open: () => ByteSource): Member {
+function stream(volume: Source, name: string, size: number, open: () => ByteSource): Member {
   let bytes: Lenient | undefined;
+  // Holes and shared clusters let a small volume hold any number of bytes, as an archive can.
+  const whole = (): Lenient => {
+    const content = bounded(open(), volume);
+    expand(volume.file, content.size);
+    return lenient(content);
+  };
   return {
     name,
     size,
     // A file whose start is lost must fail, and not pass for one of no kind.
     head: () => Promise.resolve(read(open(), 0, HEAD_SIZE)),
-    open: () => bytes ??= lenient(open()),
+    open: () => bytes ??= whole(),
     problems: () => bytes?.problems() ?? [],
   };
 }
@@ -116,7 +130,7 @@ function wantedLinks(table: FileTable): number[] {
 }
 
 /** The live files among these links, each once. */
-function filesAt(volume: Volume, wanted: Iterable<number>): Member[] {
+function filesAt(source: Source, volume: Volume, wanted: Iterable<number>): Member[] {
   const { table, table: { links } } = volume;
   const members = new Map<number, Member>();
   for (const link of wanted) {
@@ -124,7 +138,7 @@ function filesAt(volume: Volume, wanted: Iterable<number>): Member[] {
     const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
     if (!isLiveFile || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
     const name = linkPath(table, link).slice(1).replaceAll("\\", "/");
-    members.getOrInsert(row, stream(name, table.size[row], () => openRow(volume, row)));
+    members.getOrInsert(row, stream(source, name, table.size[row], () => openRow(volume, row)));
   }
   // Orphans, and the files of a damaged volume, can share a path.
   const taken = new Set<string>();
