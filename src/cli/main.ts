@@ -11,6 +11,8 @@ const COMMANDS: Record<string, [summary: string, load: Load]> = {
     "examine evidence, and seal the findings",
     () => import("./commands/investigate.ts"),
   ],
+  fleet: ["examine many hosts, and rank them", () => import("./commands/fleet.ts")],
+  worker: ["examine a fleet's hosts from a queue", () => import("./commands/worker.ts")],
   verify: ["check a run or one leaf, offline", () => import("./commands/verify.ts")],
   trace: ["follow a finding back to its calls and bytes", () => import("./commands/trace.ts")],
   case: ["keep a case: its evidence, runs and log", () => import("./commands/case.ts")],

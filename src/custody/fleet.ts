@@ -1,0 +1,127 @@
+// One seal over many runs. It covers each run's own seal, which covers the rest of that run.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { sha256 } from "../crypto/digest.ts";
+import { isSignedBy } from "../crypto/signing.ts";
+import { causeOf } from "./files.ts";
+import { FLEET_FORMATS, hostPath, HOSTS } from "./fleet_layout.ts";
+import { sameJson } from "./json.ts";
+import { type Key, nameOf } from "./key.ts";
+import { SEAL, SIGNATURE } from "./layout.ts";
+import { ensure, parseStored, Rejection } from "./rejection.ts";
+import { Seal } from "./schemas.ts";
+import { standingOf, type Trust } from "./trust.ts";
+import { type Verified, verifyRun } from "./verify.ts";
+
+export const FleetSeal = z.strictObject({
+  format: z.literal(FLEET_FORMATS.seal),
+  ...Seal.pick({ version: true, sealed_at: true, key: true, public_key: true }).shape,
+  /** Whether every host has a run, and each run is complete. */
+  complete: z.boolean(),
+  /** The hosts that have a run. */
+  hosts: z.array(z.string()),
+  /** The hosts that have none. */
+  unexamined: z.array(z.string()),
+  files: Seal.shape.files,
+});
+export type FleetSeal = z.infer<typeof FleetSeal>;
+
+export function writeFleetSeal(folder: string, seal: FleetSeal, key: Key): void {
+  const bytes = new TextEncoder().encode(`${JSON.stringify(seal, null, 2)}\n`);
+  Deno.writeFileSync(join(folder, SEAL), bytes);
+  Deno.writeFileSync(join(folder, SIGNATURE), key.sign(bytes));
+}
+
+/** Checks the signature, and that the folder holds what was sealed, down to each run's seal. */
+export function checkFleetSeal(folder: string): FleetSeal {
+  const sealed = existsSync(join(folder, SEAL));
+  ensure(sealed, "FILE_MISSING", `${SEAL} is missing. A fleet has none until it has finished`);
+  const bytes = read(folder, SEAL);
+  const seal = parseStored(FleetSeal, bytes, SEAL);
+  const signed = isSignedBy(seal.public_key, bytes, read(folder, SIGNATURE));
+  ensure(signed, "BAD_SIGNATURE", `${SIGNATURE} is not a signature of ${SEAL}`);
+  ensure(sameJson(seal.key, nameOf(seal.public_key)), "WRONG_KEY", "the seal misnames its key");
+
+  const own = [SEAL, SIGNATURE, ...Object.keys(seal.files)];
+  checkEntries(folder, "", new Set(own), new Set([HOSTS]));
+  checkEntries(folder, `${HOSTS}/`, new Set(), new Set(seal.hosts));
+  for (const name of Object.keys(seal.files)) readSealed(folder, name, seal.files[name]);
+  return seal;
+}
+
+/** Verifies the runs of a fleet whose seal has been checked, one at a time. */
+export function* verifyHosts(
+  folder: string,
+  seal: FleetSeal,
+  trust: Trust,
+): Generator<[name: string, run: Required<Verified>]> {
+  const { key } = standingOf(seal.public_key, trust);
+  const signer = { ...trust, publicKey: seal.public_key, key, named: true };
+  let complete = seal.unexamined.length === 0;
+  for (const name of seal.hosts) {
+    const run = verifyHost(folder, name, signer);
+    for (const [file, hash] of Object.entries(run.seals)) {
+      ensure(seal.files[file] === hash, "FILE_CHANGED", `${file} differs from the seal`);
+    }
+    complete &&= run.seal.complete;
+    yield [name, run];
+  }
+  ensure(seal.complete === complete, "BROKEN_LINK", "`complete` does not follow from the runs");
+}
+
+/** Verifies one host's run, and hashes the very seal that it was held against, by its paths. */
+export function verifyHost(
+  folder: string,
+  name: string,
+  trust: Trust,
+): Required<Verified> & { seals: Record<string, string> } {
+  try {
+    const run = verifyRun(join(folder, hostPath(name)), trust);
+    const bytes = read(folder, hostPath(name, SEAL));
+    ensure(sameJson(parseStored(Seal, bytes, SEAL), run.seal), "FILE_CHANGED", `${SEAL} changed`);
+    const signature = hostPath(name, SIGNATURE);
+    const seals = {
+      [hostPath(name, SEAL)]: sha256(bytes),
+      [signature]: sha256(read(folder, signature)),
+    };
+    return { ...run, seals };
+  } catch (error) {
+    throw inHost(name, error);
+  }
+}
+
+/** Makes a rejection say which host it is about. */
+export function inHost(name: string, error: unknown): unknown {
+  if (!(error instanceof Rejection)) return error;
+  return new Rejection(error.code, `${hostPath(name)}: ${error.message}`);
+}
+
+export function readSealed(folder: string, name: string, hash: string): Uint8Array {
+  const bytes = read(folder, name);
+  ensure(sha256(bytes) === hash, "FILE_CHANGED", `${name} differs from the seal`);
+  return bytes;
+}
+
+/** One folder holds no more than these plain files and these folders. A link is neither. */
+function checkEntries(root: string, at: string, files: Set<string>, folders: Set<string>): void {
+  for (
+    const { name, isFile, isDirectory } of reading(at, () => [...Deno.readDirSync(join(root, at))])
+  ) {
+    const sealed = isFile ? files.has(name) : isDirectory && folders.has(name);
+    ensure(sealed, "FILE_ADDED", `${at}${name} is not in the seal`);
+  }
+}
+
+function read(folder: string, name: string): Uint8Array {
+  return reading(name, () => Deno.readFileSync(join(folder, name)));
+}
+
+function reading<T>(name: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const code = error instanceof Deno.errors.NotFound ? "FILE_MISSING" : "UNREADABLE";
+    throw new Rejection(code, `cannot read ${name || "the folder"}: ${causeOf(error)}`);
+  }
+}

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Summary } from "../../src/fleet/summary.ts";
+
+export const summaryIn = (out: string): Summary =>
+  JSON.parse(readFileSync(join(out, "fleet.json"), "utf8"));
+
+export function namesIn(...folder: string[]): string[] {
+  try {
+    return readdirSync(join(...folder)).sort();
+  } catch {
+    return [];
+  }
+}
+
+/** One file of every host's run, by host. */
+export function ofEachRun(out: string, file: string) {
+  const read = (name: string) => [name, readFileSync(join(out, "hosts", name, file), "utf8")];
+  return Object.fromEntries(namesIn(out, "hosts").map(read));
+}
+
+export async function until(what: string, holds: () => unknown) {
+  for (const start = Date.now(); !holds(); await sleep(20)) {
+    assert(Date.now() - start < 240_000, `gave up waiting until ${what}`);
+  }
+}
+
+/** A process that is killed at the end of the block, with what it has written so far. */
+export function started(command: Deno.Command) {
+  const child = command.spawn();
+  let [said, ended] = ["", false];
+  const listen = async (stream: ReadableStream<BufferSource>) => {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) said += text;
+  };
+  const exit = Promise.all([child.status, listen(child.stdout), listen(child.stderr)])
+    .then(([{ code }]) => code);
+  child.status.then(() => ended = true);
+  const kill = async () => {
+    if (!ended) child.kill("SIGKILL");
+    await exit;
+  };
+  return { child, exit, kill, said: () => said, [Symbol.asyncDispose]: kill };
+}
