@@ -24,5 +24,6 @@ export function isGap({ status }: Pick<Coverage, "status">): boolean {
 
 /** Whether something was examined, and nothing that we recognised went unread. */
 export function isCovered(rows: Coverage[]): boolean {
-  return rows.some((row) => row.status === "read") && !rows.some(isGap);
+  // A boot sector says how to read a volume, and nothing of what happened on it.
+  return rows.some(({ status, kind }) => status === "read" && kind !== "boot") && !rows.some(isGap);
 }

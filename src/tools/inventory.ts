@@ -23,6 +23,7 @@ export class Inventory {
   /** The ids of files that were read as part of another source. */
   readonly parts: Set<string> = new Set();
   readonly #loads = new Map<Source, Promise<Loaded<unknown>>>();
+  readonly #finished = new Set<Source>();
   readonly #rows = new Map<string, Coverage>();
   readonly #views = new Map<string, ByteSource>();
 
@@ -93,8 +94,9 @@ export class Inventory {
       .filter((id) => !this.sources.has(id) && !this.parts.has(id) && !known.has(id)).length;
   }
 
+  /** The sources that have no row yet, the ones being read among them. */
   get unread(): Source[] {
-    return [...this.sources.values()].filter((source) => !this.#loads.has(source));
+    return [...this.sources.values()].filter((source) => !this.#finished.has(source));
   }
 
   get coverage(): Coverage[] {
@@ -123,6 +125,7 @@ export class Inventory {
         if (hashed) this.cover(await partRow(part, source, context));
       }
       for (const covered of [row, ...reading.rows ?? []]) this.cover(covered);
+      this.#finished.add(source);
       return { row, reading };
     } catch (error) {
       // A call that was cancelled says nothing about the source, so the next one tries again.
@@ -133,6 +136,7 @@ export class Inventory {
       const row = failureRow(source.id, source.kind.kind, error);
       row.note = [...source.file.problems?.() ?? [], row.note].join("; ");
       this.cover(row);
+      this.#finished.add(source);
       return { row };
     }
   }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
+import { Inventory } from "../../src/tools/inventory.ts";
 import { gapRow } from "../../src/tools/source.ts";
 import { examine } from "../support/agent.ts";
 import { noted, noteTool, toyEvidence, toyRule } from "./toy.ts";
@@ -118,4 +119,16 @@ Deno.test("a rule that throws leaves the run unfinished, with its cause", async 
   const result = await run([noted("second", "corroborate", second, { settle })]);
   assert.match(result.unfinished[0], /Rule toy .* a bug/);
   assert.equal(verdicts(result).a, "provisional");
+});
+
+Deno.test("a source that is still being read is in coverage, as not read", () => {
+  const inventory = new Inventory();
+  const kind = { kind: "slow", read: () => new Promise(() => {}) };
+  const source = { id: "a", kind, file: {}, host: "." };
+  inventory.sources.set(source.id, source);
+  inventory.load(source, {});
+  assert.deepEqual(inventory.coverage.map(({ source, status }) => [source, status]), [[
+    "a",
+    "failed",
+  ]]);
 });

@@ -93,8 +93,8 @@ Deno.test("a rule's finding cites the rule's call, though a client saw the row f
 Deno.test("a client's call can add a gap, but cannot clear one or name its own", async () => {
   const noting = (...rows) => noteTool("x", [], ({ gap }) => rows.forEach(gap)).call({});
   const { coverage } = await despite(noteTool("second", ["a"]), async (call) => {
-    await call(noting(gapRow("$Boot", "x", "unsupported", "no binary")));
-    await call(noting(gapRow("$Boot", "x", "read", ""), gapRow("All clean", "x", "failed", "")));
+    await call(noting(gapRow("a.lnk", "x", "unsupported", "no binary")));
+    await call(noting(gapRow("a.lnk", "x", "read", ""), gapRow("All clean", "x", "failed", "")));
   });
   assert.deepEqual(coverage.filter(({ kind }) => kind === "x").map(({ note }) => note), [
     "no binary",

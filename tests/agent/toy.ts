@@ -1,6 +1,6 @@
 // A small rule over text files, so that the loop can be tested apart from any real format.
-import { Buffer } from "node:buffer";
 import { z } from "zod";
+import { writeLink } from "../../cases/windows/lnk.ts";
 import { defineRule, holds, refuted, untestable } from "../../src/rules/rule.ts";
 import { defineObservation } from "../../src/tools/observation.ts";
 import { defineTool } from "../../src/tools/tool.ts";
@@ -71,19 +71,6 @@ export function toyRule(survey, checks) {
 /** A folder with one host in it. */
 export function toyEvidence() {
   const folder = tempFolder();
-  Deno.writeFileSync(folder.join("$Boot"), bootSector());
+  Deno.writeFileSync(folder.join("a.lnk"), writeLink({ path: "C:\\a.txt" }));
   return folder;
-}
-
-function bootSector() {
-  const boot = Buffer.alloc(512);
-  boot.write("NTFS    ", 3);
-  boot.writeUInt16LE(512, 11);
-  boot[13] = 8;
-  boot.writeUInt32LE(100_000, 40);
-  boot.writeUInt32LE(4, 48);
-  boot[64] = 0xf6;
-  boot[68] = 1;
-  boot.writeUInt16LE(0xaa55, 510);
-  return boot;
 }

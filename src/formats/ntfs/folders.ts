@@ -4,6 +4,7 @@ import {
   findPath,
   Flag,
   holdsSequence,
+  linkPath,
   ORPHANS,
   ROOT_ENTRY,
   rootedPath,
@@ -68,15 +69,31 @@ export function linksIn(table: FileTable, path: string, recursive: boolean): Uin
     });
   }
   const top = links.row[own];
-  if (recursive) return links.where(below(table, top));
+  if (recursive) return links.where(below(table, [top]));
   return links.inFolder(table.entry[top]).filter((link) => folderRow(table, link) === top);
 }
 
+/** The links whose paths hold `text`, which is in lower case. */
+export function linksHolding(table: FileTable, text: string): Uint32Array {
+  const { links } = table;
+  // Only text that one record's name could hold whole can be sought without building every path.
+  if (table.recordSize === null || text.includes("\\") || ORPHANS.toLowerCase().includes(text)) {
+    return links.where((link) => linkPath(table, link).toLowerCase().includes(text));
+  }
+  const named = new Set(links.where((link) => links.holds(link, text)));
+  const folders = [...named].filter((link) => table.link[links.row[link]] === link)
+    .map((link) => links.row[link])
+    .filter((row) => table.flags[row] & Flag.DIRECTORY && table.entry[row] !== ROOT_ENTRY);
+  if (folders.length === 0) return Uint32Array.from(named);
+  const isBelow = below(table, folders);
+  return links.where((link) => isBelow(link) || named.has(link));
+}
+
 /** Follows parents by number, as building the path of every folder would take ten times as long. */
-function below(table: FileTable, top: number): (link: number) => boolean {
+function below(table: FileTable, tops: Iterable<number>): (link: number) => boolean {
   const [UNKNOWN, OUTSIDE, INSIDE] = [0, 1, 2];
   const places = new Uint8Array(table.rows);
-  places[top] = INSIDE;
+  for (const top of tops) places[top] = INSIDE;
   const chain: number[] = [];
   return (link) => {
     let row = folderRow(table, link);

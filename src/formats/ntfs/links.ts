@@ -117,6 +117,21 @@ export class Links {
     return found;
   }
 
+  /** Whether a link's name holds `text`, which is in lower case. Most names are never decoded. */
+  holds(link: number, text: string): boolean {
+    const length = this.#length[link];
+    if (length & WIDE) return this.name(link).toLowerCase().includes(text);
+    const page = this.#pages[Math.floor(this.#start[link] / PAGE_SIZE)];
+    const start = this.#start[link] % PAGE_SIZE;
+    for (let at = start; at <= start + length - text.length; at++) {
+      let i = 0;
+      // Blind to more than case, so a hit is only a candidate.
+      while (i < text.length && (page[at + i] | 0x20) === (text.charCodeAt(i) | 0x20)) i++;
+      if (i === text.length) return this.name(link).toLowerCase().includes(text);
+    }
+    return false;
+  }
+
   #reserve(capacity: number): void {
     this.row = grown(this.row, new Uint32Array(capacity));
     this.parent = grown(this.parent, new Uint32Array(capacity));

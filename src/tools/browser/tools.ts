@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { HostArgument } from "../filter.ts";
-import { defineListTool, gather, type ListTool } from "../list.ts";
+import { defineListTool, gather, type ListTool, searched } from "../list.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import { download, uploadPage, visit } from "./observations.ts";
 import { serviceAt } from "./services.ts";
@@ -28,12 +28,13 @@ export const listUploadPages: Tool<{ host?: string }> = defineTool({
   roles: ["network"],
   input: { host: HostArgument },
   async run({ host }, context) {
-    const visits = await gather(context, context.inventory.host(host), visit);
+    const scope = context.inventory.host(host);
+    const visits = await gather(context, scope, visit);
     const observations = visits.flatMap(({ type: _, class: from, citations, ...page }) => {
       const service = page.synced ? undefined : serviceAt(page.url);
       return service ? uploadPage.make(from, citations, { ...page, ...service }) : [];
     });
-    return { observations };
+    return { observations, summary: searched(scope.providing(visit)) };
   },
 });
 

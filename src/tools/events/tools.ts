@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Heading } from "../../formats/sigma/rules.ts";
 import { FILTER, HostArgument } from "../filter.ts";
 import { gapRow } from "../source.ts";
+import { searched } from "../list.ts";
 import { ArgumentError, defineTool, type Tool } from "../tool.ts";
 import type { EventLog } from "./event_log.ts";
 import { logEvent } from "./observed.ts";
@@ -27,11 +28,13 @@ export const listEvents = defineTool({
   },
   async run({ host, ...filter }, context) {
     const logs: EventLog[] = [];
-    for (const source of context.inventory.host(host).providing(logEvent)) {
+    const sources = context.inventory.host(host).providing(logEvent);
+    for (const source of sources) {
       const log = await context.load(source);
       if (log) logs.push(log as EventLog);
     }
-    return { observations: (await import("./listing.ts")).eventsOf(logs, filter) };
+    const { eventsOf } = await import("./listing.ts");
+    return { observations: eventsOf(logs, filter), summary: searched(sources) };
   },
 });
 

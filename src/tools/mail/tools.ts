@@ -2,7 +2,7 @@ import type { Attachment } from "../../formats/mail/attachment.ts";
 import type { Context } from "../context.ts";
 import { FILTER, HostArgument, matching } from "../filter.ts";
 import { execution, presence } from "../host_observations.ts";
-import { defineListTool, gather, type ListTool } from "../list.ts";
+import { defineListTool, gather, type ListTool, searched } from "../list.ts";
 import { lazyRows, type Observed } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import { defineTool, type Tool } from "../tool.ts";
@@ -19,13 +19,17 @@ export const listMessages: Tool = defineTool({
   roles: ["network"],
   input: { host: HostArgument, contains, from, to },
   async run({ host, ...filter }, context) {
-    const boxes = await mailboxesOf(context, context.inventory.host(host));
+    const scope = context.inventory.host(host);
+    const boxes = await mailboxesOf(context, scope);
     const all = boxes.flatMap((box) => box.letters.map((letter) => ({ box, letter })));
     const make = ({ box, letter }: typeof all[number]): Observed<typeof message> =>
       observeMessage(box, letter);
     const keep = matching(filter);
     const narrowed = Object.values(filter).some(Boolean);
-    return { observations: lazyRows(narrowed ? all.filter((one) => keep(make(one))) : all, make) };
+    return {
+      observations: lazyRows(narrowed ? all.filter((one) => keep(make(one))) : all, make),
+      summary: searched(scope.providing(message)),
+    };
   },
 });
 

@@ -32,7 +32,12 @@ export interface Browser {
   info(): Promise<Observation[]>;
   list(listing: Listing): Promise<Rows<Observation>>;
   metadata(target: Target): Promise<Observation>;
-  read(target: Target, stream: string, start: number, length: number): Promise<Observation>;
+  read(
+    target: Target,
+    stream: string,
+    start: number,
+    length: number,
+  ): Promise<Observation & ContentFields>;
   bodyfile(period?: Period): Promise<Rows<Observation>>;
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { VolumeArgument } from "../filter.ts";
-import { defineTool, type Tool } from "../tool.ts";
+import { ArgumentError, defineTool, type Tool } from "../tool.ts";
 import { browse } from "./browser.ts";
 
 /** In hex, this many bytes still fit in one reply to a model. */
@@ -68,9 +68,12 @@ const readFile = defineTool({
     start: z.number().int().nonnegative().default(0).describe("The first byte."),
     length: z.number().int().positive().max(MAX_LENGTH).default(MAX_LENGTH / 2),
   },
-  run: async ({ volume, stream, start, length, ...target }, context) => ({
-    observations: [await (await browse(context, volume)).read(target, stream, start, length)],
-  }),
+  async run({ volume, stream, start, length, ...target }, context) {
+    const part = await (await browse(context, volume)).read(target, stream, start, length);
+    // Such a row would cite the file for a number that only the caller gave.
+    if (start > 0 && part.length === 0) throw new ArgumentError("`start` is past the file's end.");
+    return { observations: [part] };
+  },
 });
 
 const timelineBodyfile = defineTool({

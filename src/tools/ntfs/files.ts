@@ -9,6 +9,7 @@ import {
   pathOf,
   timesAt,
 } from "../../formats/ntfs/file_table.ts";
+import { linksHolding } from "../../formats/ntfs/folders.ts";
 import { DOS_NAMESPACE, fileNames, type Times } from "../../formats/ntfs/record.ts";
 import type { Volume } from "../../formats/ntfs/volume.ts";
 import { formatOptionalTime } from "../../formats/time.ts";
@@ -136,9 +137,7 @@ export function observeFiles(
   const { links } = table;
   // In a large table text is sought in paths alone: spelling out every time would take seconds.
   const text = links.count > MAX_FOUND ? contains?.toLowerCase() : undefined;
-  const found = names
-    ? links.named(names)
-    : links.where((link) => !text || linkPath(table, link).toLowerCase().includes(text));
+  const found = names ? links.named(names) : text ? linksHolding(table, text) : links.all();
   if (!names && found.length > MAX_FOUND) {
     throw new ArgumentError(
       `${source.id} has ${found.length} such files. Give \`names\`, or page through disk_list_files.`,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { FILTER, HostArgument, SourceArgument } from "../filter.ts";
 import { autorun, execution, presence } from "../host_observations.ts";
-import { defineListTool, gather, type ListTool } from "../list.ts";
+import { defineListTool, gather, type ListTool, searched } from "../list.ts";
 import type { Observation, ObservationType } from "../observation.ts";
 import type { Source } from "../source.ts";
 import { ArgumentError, defineTool, type Tool } from "../tool.ts";
@@ -28,7 +28,8 @@ function artifactTool<F>(
       for (const type of types) {
         rows.push(await gather(context, scope, type, { ...filter, kinds: [kind] }));
       }
-      return { observations: rows.flat().filter(keep) };
+      const sources = types.flatMap((type) => scope.providing(type, [kind]));
+      return { observations: rows.flat().filter(keep), summary: searched(sources) };
     },
   });
 }
