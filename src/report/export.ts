@@ -3,7 +3,7 @@ import type { Services } from "../clerk/agent_link.ts";
 import { ensureWritable, writeNew } from "../clerk/export_file.ts";
 import { type TimelineJob, writeTimeline } from "../clerk/export_timeline.ts";
 import type { ReadingOptions } from "../clerk/session.ts";
-import { type Coverage, isGap } from "../guard/coverage.ts";
+import { isGap } from "../guard/coverage.ts";
 import { TIMELINE_FORMATS, type TimelineFormat } from "../tools/timeline/layouts.ts";
 import { findingAlerts, findingLines, findingsCsv, navigatorLayer } from "./export_findings.ts";
 import { stixBundle } from "./export_stix.ts";
@@ -33,8 +33,8 @@ export interface ExportOptions extends OpenOptions, ReadingOptions, Pick<Service
 
 export interface Exported {
   caveats: [label: string, text: string][];
-  /** The sources that a timeline lacks, in whole or in part. */
-  gaps: Coverage[];
+  /** What a timeline lacks, in whole or in part, and why. */
+  gaps: string[];
 }
 
 export async function exportTo(name: string, options: ExportOptions): Promise<Exported> {
@@ -49,13 +49,14 @@ export async function exportTo(name: string, options: ExportOptions): Promise<Ex
     run.evidence.map(({ path }) => path),
     run.coverage.map(({ source }) => source),
   );
-  const gaps: Coverage[] = [];
+  const gaps: string[] = [];
   await writeNew(out, async (partial) => {
     if (!isTimeline(format)) return OF_FINDINGS[format](run).join("");
     for (const job of timelineJobs(run, format)) {
       const lacking = (await writeTimeline(job, partial, options)).filter(isGap);
-      gaps.push(...lacking.map((row) => ({ ...row, source: job.prefix + row.source })));
+      gaps.push(...lacking.map((row) => `${job.prefix}${row.source}  ${row.status}: ${row.note}`));
     }
+    gaps.push(...(run.case?.unexamined ?? []).map((item) => `${item}  not examined`));
     return findingLines(run, format).join("");
   });
   return { caveats: caveatsOf(run), gaps };

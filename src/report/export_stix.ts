@@ -3,13 +3,15 @@ import { sha256 } from "../crypto/digest.ts";
 import { baseName } from "../formats/text.ts";
 import { wordsOf } from "./document.ts";
 import type { Indicator } from "./indicators.ts";
-import { named, type Reported, sealsOf } from "./reported.ts";
+import { named, type Reported, sealsOf, stateOf } from "./reported.ts";
 import { harmless } from "./terminal_text.ts";
 
 /** The same run, with the same findings shown, gives the same bundle. */
 export function stixBundle(run: Reported, indicators: Indicator[]): object {
   const time = `${sealsOf(run).map(({ sealed_at }) => sealed_at).sort().at(-1)!.slice(0, 23)}Z`;
-  const verdicts = new Map(run.findings.map(({ id, verdict }) => [id, verdict]));
+  const labels = new Map(
+    run.findings.map((finding) => [finding.id, [finding.verdict, stateOf(finding, run)]]),
+  );
   const object = (type: string, members: object): { id: string } => ({
     ...{
       type,
@@ -30,7 +32,7 @@ export function stixBundle(run: Reported, indicators: Indicator[]): object {
       description: `Named by ${findings}.${reach}`,
       // A finding says what happened, and never that it was malicious.
       indicator_types: ["anomalous-activity"],
-      labels: [...new Set(indicator.findings.map((id) => verdicts.get(id)))],
+      labels: [...new Set(indicator.findings.flatMap((id) => labels.get(id)))],
       pattern: `[${comparisonOf(indicator)}]`,
       pattern_type: "stix",
       valid_from: time,

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { type Case, isTrusted, openCase, sealHash } from "../casework/case.ts";
+import { type Case, isTrusted, mismatches, openCase, sealHash, unexamined } from "../casework/case.ts";
 import { type CaseFinding, reviewOf } from "../casework/findings.ts";
 import { findCase } from "../casework/place.ts";
 import { type CaseEntry, RUNS } from "../casework/schemas.ts";
@@ -61,7 +61,7 @@ function ofRun(folder: string, choice: TrustChoice): Read {
 }
 
 function ofCase(held: Case, options: OpenOptions): Read {
-  const { runs, findings } = reviewOf(held);
+  const { runs, findings, orphaned } = reviewOf(held);
   if (runs.length === 0) {
     throw new Error(`Case ${held.id} has no run yet. Start with "probative investigate --case".`);
   }
@@ -76,11 +76,7 @@ function ofCase(held: Case, options: OpenOptions): Read {
     Verdict.options.indexOf(b.verdict) - Verdict.options.indexOf(a.verdict) ||
     Severity.options.indexOf(b.severity) - Severity.options.indexOf(a.severity)
   );
-  const unexamined = held.evidence.filter((item) =>
-    !runs.some((run) => run.evidence === item.evidence)
-  );
-  const changed = held.entries.filter((entry) => entry.event === "mismatch")
-    .filter(({ evidence, seq }) => !runs.some((run) => run.evidence === evidence && run.seq > seq));
+  const pending = unexamined(held).map(({ evidence }) => evidence);
   return {
     complete: runs.every(({ complete }) => complete),
     findings: leaves.map(({ finding }) => finding),
@@ -105,16 +101,17 @@ function ofCase(held: Case, options: OpenOptions): Read {
       evidence: held.evidence.flatMap((item) =>
         item.files.map(({ name, size, sha256 }) => ({ path: prefixOf(item) + name, size, sha256 }))
       ),
+      head: held.hashes.at(-1)!,
       custody: held.entries.flatMap((entry) =>
-        custodyOf(entry).map((what) => ({ time: entry.ts, who: entry.by, what }))
+        custodyOf(entry, held).map((what) => ({ time: entry.ts, who: entry.by, what }))
       ),
       decisions: new Map(findings.flatMap(decisionOn)),
       withheld: findings.filter((found) => !isShown(found)).map((found) => renamed(found).finding),
+      superseded: orphaned.filter(({ state }) => state === "approved").length,
+      unexamined: pending,
       warnings: [
-        ...unexamined.map(({ evidence }) =>
-          `Evidence ${evidence} is registered, and has not been examined.`
-        ),
-        ...changed.map(({ evidence, fault }) =>
+        ...pending.map((item) => `Evidence ${item} is registered, and has not been examined.`),
+        ...mismatches(held).map(({ evidence, fault }) =>
           `Evidence ${evidence} was later found to differ from the register: ${fault}`
         ),
       ],
@@ -143,14 +140,15 @@ function factsOf(
   return facts.flatMap(([label, value]) => value ? [[label, value]] : []);
 }
 
-function decisionOn({ ref, state, decisions }: CaseFinding): [string, Decision][] {
+function decisionOn({ ref, run: current, state, decisions }: CaseFinding): [string, Decision][] {
   if (state !== "approved" && state !== "rejected") return [];
-  const { by, reason, ts } = decisions.at(-1)!;
-  return [[ref, { state, reviewer: by, reason, time: ts }]];
+  const { by, reason, ts, run, finding } = decisions.at(-1)!;
+  const earlier = run === current.run ? undefined : `${finding} of run ${run}`;
+  return [[ref, { state, reviewer: by, reason, time: ts, earlier }]];
 }
 
 /** Decisions are told with their findings. */
-function custodyOf(entry: CaseEntry): string[] {
+function custodyOf(entry: CaseEntry, { runs }: Case): string[] {
   switch (entry.event) {
     case "init":
       return ["Opened the case"];
@@ -164,6 +162,10 @@ function custodyOf(entry: CaseEntry): string[] {
       return [`Recorded a new place for ${entry.evidence}`];
     case "mismatch":
       return [`Found that ${entry.evidence} differs from the register: ${entry.fault}`];
+    case "begin":
+      return runs.some(({ run }) => run === entry.run)
+        ? []
+        : [`Began run ${entry.run} on ${entry.evidence}, which was not sealed`];
     case "seal":
       return [`Examined ${entry.evidence}, and sealed run ${entry.run}`];
     case "close":

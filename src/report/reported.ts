@@ -34,12 +34,18 @@ export interface ReportedCase {
   /** Its metadata, as labels and values. */
   facts: [label: string, value: string][];
   evidence: { path: string; size: number; sha256: string }[];
+  /** The hash of the log's last entry. */
+  head: string;
   /** Who did what, oldest first. */
   custody: { time: string; who: string; what: string }[];
   /** By finding, for all of the runs' findings, shown or not. A draft has none. */
   decisions: Map<string, Decision>;
   /** The findings that are not shown. */
   withheld: Finding[];
+  /** How many findings were approved in an earlier run, and are not in the current ones. */
+  superseded: number;
+  /** The ids of the items that no run has examined. */
+  unexamined: string[];
   /** Why the report would not be the whole story, beyond what its runs say. */
   warnings: string[];
 }
@@ -49,6 +55,8 @@ export interface Decision {
   reviewer: string;
   reason: string;
   time: string;
+  /** What the reviewer had before them, if it has carried over: `F-003 of run R1`. */
+  earlier?: string;
 }
 
 const MAX_NAMED = 8;

@@ -1,16 +1,18 @@
 // What was examined, and what was not.
+import { FINDINGS } from "../custody/layout.ts";
 import { type Coverage, isGap } from "../guard/coverage.ts";
 import { type Block, code, headed, list, paragraph, section, table } from "./document.ts";
 import { figure, type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
 import { count } from "./terminal_text.ts";
 
-/** Of each table. `findings.json` has every row. */
+/** Of each table. A signed file has every row. */
 const MAX_SOURCES = 500;
 
 export function evidenceSection(run: Reported): Block[] {
+  const files = run.case?.evidence ?? [];
   const registered = table(
     [["File", 6], ["Bytes", 3], ["SHA-256", 12]],
-    (run.case?.evidence ?? []).map((
+    files.slice(0, MAX_SOURCES).map((
       { path, size, sha256 },
     ) => [code(path), figure(size), code(sha256)]),
   );
@@ -18,7 +20,9 @@ export function evidenceSection(run: Reported): Block[] {
     [["Time (UTC)", 4], ["Who", 4], ["What", 13]],
     (run.case?.custody ?? []).map(({ time, who, what }) => [toSecond(time), who, what]),
   );
-  const read = run.coverage.filter(({ status }) => status === "read" || status === "partial");
+  const listed = new Set(files.slice(0, MAX_SOURCES).map(({ path, sha256 }) => sha256 + path));
+  const read = run.coverage.filter(({ status }) => status === "read" || status === "partial")
+    .filter(({ source, sha256 }) => !listed.has(sha256 + source));
   const sources = table(
     [["Source", 6], ["Kind", 3], ["SHA-256", 12]],
     read.slice(0, MAX_SOURCES).map(({ source, kind, sha256 }) => [
@@ -28,9 +32,9 @@ export function evidenceSection(run: Reported): Block[] {
     ]),
   );
   return section("Evidence and hashes", [
-    ...headed("Registered evidence", registered),
+    ...headed("Registered evidence", [...registered, ...further(files, "case.jsonl")]),
     ...headed("Chain of custody", custody),
-    ...headed("Sources read", [...sources, ...further(read)]),
+    ...headed(run.case ? "Other sources read" : "Sources read", [...sources, ...further(read)]),
   ]);
 }
 
@@ -72,11 +76,11 @@ export function coverageSection(run: Reported): Block[] {
 }
 
 function remarks({ first, last, note }: Coverage): string {
-  const span = first && last ? `${toSecond(first)} to ${toSecond(last)}` : null;
+  const span = first && last ? [...new Set([first, last].map(toSecond))].join(" to ") : null;
   return [span, note].filter(Boolean).join("; ");
 }
 
-function further({ length }: Coverage[]): Block[] {
-  const more = count(length - MAX_SOURCES, "more source");
-  return length > MAX_SOURCES ? [paragraph(code("findings.json"), ` lists ${more}.`)] : [];
+function further({ length }: unknown[], file = FINDINGS): Block[] {
+  const more = count(length - MAX_SOURCES, "more", "more");
+  return length > MAX_SOURCES ? [paragraph(code(file), ` lists ${more}.`)] : [];
 }

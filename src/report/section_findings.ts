@@ -70,7 +70,8 @@ export function findingSections(run: Reported): Block[] {
         [["Id", 2], ["What looked suspicious", 10], ["The innocent cause that fits", 9]],
         explained.map((leaf) => {
           const { cause, checks } = leaf.finding;
-          return row(leaf, `${cause}: ${checks.find(({ id }) => id === cause)?.reason}`);
+          const fitting = checks.find(({ id }) => id === cause);
+          return row(leaf, `${fitting?.question} Yes (${cause}). ${fitting?.reason}`);
         }),
       ),
     ),
@@ -124,7 +125,8 @@ function inFull(leaf: Leaf, place: Field[], run: Reported): Block[] {
       ["Subject", described(finding.subject)],
       ["Members", ...atMost(MAX_MEMBERS, members.map((member) => joined(member)))],
       ["ATT&CK", ...techniques.map(({ id, name = "" }) => `${id} ${name}`)],
-      ["Short of confirmed", ...finding.unmet],
+      ["Kinds of source", ...kindsOf(finding.checks)],
+      ["Short of confirmed", ...finding.unmet.map((unmet) => spelledOut(unmet, finding.checks))],
       ["Signed leaf", code(finding.leaf)],
     ]),
     ...table(
@@ -141,6 +143,21 @@ function inFull(leaf: Leaf, place: Field[], run: Reported): Block[] {
   ];
 }
 
+/** Those that show the event or agree with it. `confirmed` needs two. */
+function kindsOf(checks: Check[]): string[] {
+  const agreeing = checks.filter(({ role, result }) =>
+    result === "holds" && (role === "establish" || role === "corroborate")
+  );
+  const kinds = [...new Set(agreeing.flatMap(({ classes }) => classes))];
+  return kinds.length > 0 ? [kinds.join(", ")] : [];
+}
+
+/** The guard names a check by its id, and a reader knows it by its question. */
+function spelledOut(unmet: string, checks: Check[]): string {
+  const check = checks.find(({ id }) => unmet.endsWith(`: ${id}`));
+  return check ? unmet.slice(0, -check.id.length) + check.question : unmet;
+}
+
 export function commentary(speaker: string, text: string): Block {
   const label = `${speaker} wrote this. It is not a finding, and was not checked.`;
   return { type: "quotation", label, lines: text.split("\n").filter((line) => line.trim()) };
@@ -148,10 +165,11 @@ export function commentary(speaker: string, text: string): Block {
 
 function review({ id }: Finding, run: Reported): string[] {
   const decision = run.case?.decisions.get(id);
-  if (!decision) return run.case ? ["Draft: not yet reviewed."] : [];
-  const { state, reviewer, time, reason } = decision;
+  if (!decision) return run.case ? ["Draft: it awaits a decision."] : [];
+  const { state, reviewer, time, reason, earlier } = decision;
   const verb = state === "approved" ? "Approved" : "REJECTED";
-  return [`${verb} by ${reviewer} at ${toSecond(time)} UTC${reason ? `: ${reason}` : "."}`];
+  const carried = earlier ? `, as ${earlier}` : "";
+  return [`${verb} by ${reviewer} at ${toSecond(time)} UTC${carried}${reason ? `: ${reason}` : "."}`];
 }
 
 /** What bears on the event comes first, and the innocent causes that were tried come last. */

@@ -42,7 +42,7 @@ const BY_TECHNIQUE: Record<string, string> = {
   "T1485": ERASED,
   "T1070.004": ERASED,
   "T1070.006":
-    "Do not rely on the times concerned as they now stand. Use the recovered ones, and establish which account and program were active when they were changed.",
+    "Do not rely on the times concerned as they now stand. A recovered time is what stood before, and may itself have been set. Establish which account and program were active at each change.",
 };
 
 export function recommendationSection(run: Reported): Block[] {

@@ -57,19 +57,23 @@ function draftReason(run: Reported): string | false {
   const drafts = (findings: Finding[]): number =>
     findings.filter((finding) => stateOf(finding, run) === "draft").length;
   const [shown, withheld] = [drafts(run.findings), drafts(run.case.withheld)];
-  if (shown > 0) return `It includes ${count(shown, "finding")} that nobody has reviewed.`;
+  if (shown > 0) return `It includes ${count(shown, "finding")} awaiting a decision.`;
   return withheld > 0 &&
-    `It leaves out ${count(withheld, "finding")} that nobody has reviewed yet.`;
+    `It leaves out ${count(withheld, "finding")} awaiting a decision.`;
 }
 
 function incompleteReason(run: Reported): string {
   const gaps = run.coverage.filter(isGap).length;
   const cause = gaps > 0
     ? `${count(gaps, "source")} could not be read whole`
-    : sealsOf(run).length === 0 || unfinishedIn(run).length > 0
+    : isUnfinished(run)
     ? "The work was not finished"
     : "Nothing was recognised as evidence";
   return `${cause}. What was not covered may hold more: see Coverage and gaps.`;
+}
+
+function isUnfinished(run: Reported): boolean {
+  return sealsOf(run).length === 0 || unfinishedIn(run).length > 0;
 }
 
 export function opening(run: Reported): Block[] {
@@ -120,19 +124,26 @@ function outcome(run: Reported): string {
   const records = read.reduce((sum, row) => sum + row.records, 0);
   const { length } = standing(run);
   const all = [...run.findings, ...run.case?.withheld ?? []];
-  const rejected = all.filter((finding) => stateOf(finding, run) === "rejected").length;
+  const rejected = all.filter((finding) => stateOf(finding, run) === "rejected");
+  const doubted = rejected.filter(({ verdict }) => verdict === "explained").length;
+  const superseded = run.case?.superseded ?? 0;
   const foremost = length > MAX_LEADING ? `, of which these ${MAX_LEADING} come first` : "";
+  const isQuiet = read.length > 0 && doubted === 0 && !isUnfinished(run);
   return [
     `Probative read ${count(records, "record")} in ${count(read.length, "source")}.`,
-    rejected > 0 &&
-    `Reviewers rejected ${count(rejected, "finding")}, on which nothing here rests.`,
+    rejected.length > 0 &&
+    `Reviewers rejected ${count(rejected.length, "finding")}, on which nothing here rests.`,
+    doubted > 0 && `For ${figure(doubted)} of those, an innocent cause had been given.`,
+    superseded > 0 &&
+    `The latest examination did not reach ${count(superseded, "finding")} approved earlier.`,
     length > 0
       ? `This report has ${
         count(length, "finding")
       } that no tested innocent cause explains${foremost}.`
       : all.some(({ verdict }) => verdict !== "explained")
       ? "None of the findings that remain unexplained is approved."
-      : read.length > 0 &&
-        "Its rules left no lead open in what was read. That does not show that nothing happened.",
+      : isQuiet
+      ? "Its rules left no lead open in what was read. That does not show that nothing happened."
+      : "The lack of a finding here shows nothing.",
   ].filter(Boolean).join(" ");
 }

@@ -15,37 +15,35 @@ export function theorySection(run: Reported): Block[] {
   return section("Theories", blocks.length > 0 ? [caution, ...blocks] : []);
 }
 
+/** A score comes from each signal's strongest finding, so it stands as long as all of those do. */
 function weighed(
   { conclusion, reason, ranking }: Theories,
   ids: Map<string, string>,
   where: string,
 ): Block[] {
-  const leads = ranking.flatMap((theory) => [...theory.for, ...theory.against]).flatMap((
-    { leads },
-  ) => leads);
-  if (!leads.every((lead) => ids.has(lead))) {
-    return [
-      paragraph(`${where}The ranking is left out, as it rests on findings that are not approved.`),
-    ];
-  }
+  const signals = ranking.flatMap((theory) => [...theory.for, ...theory.against]);
+  const isRanked = signals.every(({ leads: [strongest] }) => ids.has(strongest));
   const cited = (seen: Standing["for"]): Text[] =>
-    seen.map((
-      { label, leads },
-    ) => [`${label}: `, ...named(leads.map((lead) => ({ id: ids.get(lead)! })))]);
-  const supported = ranking.filter((theory) => theory.for.length > 0);
-  const others = ranking.filter((theory) => theory.for.length === 0).map(({ title }) => title);
+    seen.flatMap(({ label, leads }) => {
+      const shown = leads.filter((lead) => ids.has(lead)).map((lead) => ({ id: ids.get(lead)! }));
+      return shown.length > 0 ? [[`${label}: `, ...named(shown)]] : [];
+    });
+  const theories = isRanked ? ranking : ranking.toSorted((a, b) => a.title < b.title ? -1 : 1);
+  const supported = theories.filter((theory) => cited(theory.for).length > 0);
+  const others = theories.filter((theory) => !supported.includes(theory)).map(({ title }) => title);
+  const outcome = isRanked
+    ? `${ranking.some(({ id }) => id === conclusion) ? "" : "Undetermined. "}${reason}`
+    : "Not ranked, as the run's scores rest in part on findings that are not approved.";
   return [
-    paragraph(
-      `${where}${ranking.some(({ id }) => id === conclusion) ? "" : "Undetermined. "}${reason}`,
-    ),
-    ...supported.flatMap((theory) =>
-      headed(`${theory.title} (score ${theory.score})`, [fields([
+    paragraph(where + outcome),
+    ...supported.flatMap(({ title, score, searches, unavailable, ...theory }) =>
+      headed(where + title + (isRanked ? ` (score ${score})` : ""), [fields([
         ["For", ...cited(theory.for)],
         ["Against", ...cited(theory.against)],
-        ["Searches", ...theory.searches.map(({ question, result }) => `${question} (${result})`)],
-        ["Not available", ...theory.unavailable.length > 0 ? [theory.unavailable.join("; ")] : []],
+        ["Searches", ...isRanked ? searches.map((one) => `${one.question} (${one.result})`) : []],
+        ["Not available", ...unavailable.length > 0 ? [unavailable.join("; ")] : []],
       ])])
     ),
-    ...others.length > 0 ? [paragraph(`No finding speaks for: ${others.join("; ")}.`)] : [],
+    ...others.length > 0 ? [paragraph(`No finding here speaks for: ${others.join("; ")}.`)] : [],
   ];
 }

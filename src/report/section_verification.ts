@@ -15,7 +15,7 @@ export function verificationSections(run: Reported): Block[] {
       ...first ? [`probative trace ${folder} ${first.id.slice(prefix.length)}`] : [],
     ];
   });
-  if (run.case) commands.unshift(`probative case verify CASE ${key}`);
+  if (run.case) commands.unshift(`probative case verify CASE ${key} --head ${run.case.head}`);
   const hashes = run.runs.flatMap(({ name, sha256 }) =>
     sha256 ? [[code(sha256), name ? ` ${name}` : ""]] : []
   );

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { walk } from "../../src/custody/files.ts";
 import { compose } from "../../src/report/compose.ts";
+import { renderMarkdown } from "../../src/report/markdown.ts";
 import { openReported } from "../../src/report/open.ts";
 import { renderPdf } from "../../src/report/pdf.ts";
 import { writeReport } from "../../src/report/report.ts";
@@ -71,12 +72,47 @@ Deno.test("a case's report has approved findings only, unless all are asked for"
   assert.doesNotMatch(text, /thrown|waiting/);
 
   const all = await markdown(temp, held.folder, { all: true });
-  assert.match(top(all), /It includes 1 finding that nobody has reviewed/);
+  assert.match(top(all), /It includes 1 finding awaiting a decision/);
   assert.match(all, /About thrown[^]*REJECTED by Dana .*: a test file/);
-  assert.match(all, /Use the recovered ones.* \| F-001, F-003 \|/);
+  assert.match(all, /A recovered time is.* \| F-001, F-003 \|/);
 
   await held.decide("F-003", "approved");
   assert.doesNotMatch(await markdown(temp, held.folder), /Draft|DRAFT/);
+});
+
+Deno.test("work that was cut short is not said to have left no lead", async () => {
+  using temp = tempFolder();
+  const { folder, trust } = await sealed(temp, [], { unfinished: ["The agent broke off."] });
+  assert.doesNotMatch(await markdown(temp, folder, trust), /no lead/);
+});
+
+Deno.test("a report tells of a rejected explanation, and of what a later run changed", async () => {
+  using temp = tempFolder();
+  const held = await sampleCase(temp.path, [draft("gone"), draft("odd", "holds")]);
+  await held.decide("F-001", "approved");
+  await held.decide("F-002", "rejected");
+  await held.addRun([draft("odd", "holds")]);
+  const text = await markdown(temp, held.folder);
+  assert.match(text, /an innocent cause had been given.*did not reach 1 finding approved earlier/);
+  assert.doesNotMatch(text, /no lead/);
+
+  await held.addRun([draft("gone")]);
+  assert.match(await markdown(temp, held.folder), /Approved by Dana .*, as F-001 of run R1/);
+});
+
+Deno.test("theories outlast a rejection, and lose their scores if those rest on it", async () => {
+  using temp = tempFolder();
+  const { folder, trust } = await sealed(temp, [draft("a")]);
+  const run = openReported(folder, trust);
+  const told = (...leads) => {
+    const theory = { id: "t", title: "Theft", score: 2, against: [], searches: [], unavailable: [] };
+    const ranking = [{ ...theory, for: [{ label: "Taken", points: 2, leads }] }];
+    run.runs[0].theories = { conclusion: "t", reason: "Theft leads.", ranking };
+    return renderMarkdown(compose(run));
+  };
+  assert.match(told("a", "withheld"), /Theft leads[^]*score 2[^]*Taken: F-001\n/);
+  assert.match(told("withheld", "a"), /Not ranked[^]*### Theft\n[^]*Taken: F-001\n/);
+  assert.doesNotMatch(told("withheld"), /Taken|Theft leads|score 2/);
 });
 
 Deno.test("findings name their host and volume where there are several", async () => {

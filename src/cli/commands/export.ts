@@ -23,12 +23,11 @@ async function run(name: string, options: ExportOptions): Promise<void> {
   giveUp("net");
   exitOnInterrupt();
   const { caveats, gaps } = await exportTo(name, { ...options, progress: showProgress });
-  const lacking = gaps.map(({ source, status, note }) => `${source}  ${status}: ${note}`);
   print(
     table([
       ["Export", nearby(options.out)],
       ...caveats,
-      ...labelled("Not covered", atMost(MAX_GAPS, lacking)),
+      ...labelled("Not covered", atMost(MAX_GAPS, gaps)),
     ]),
   );
   Deno.exitCode = gaps.length > 0 ? 3 : 0;

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { InvestigateOptions } from "../../clerk/investigate.ts";
 import { serveMcp } from "../../clerk/mcp/server.ts";
+import { indicatorsOf } from "../../report/indicators.ts";
 import { addReport, markdownReport } from "../../report/run_report.ts";
 import { harmless } from "../../report/terminal_text.ts";
 import { addKeyOptions, addReadingOptions } from "../options.ts";
@@ -18,7 +19,7 @@ export function define(command: Command): void {
         evidence,
         signal: interruption(),
         addFiles: addReport,
-        report: markdownReport,
+        report: (run) => markdownReport({ ...run, indicators: indicatorsOf(run.leaves) }),
       });
       console.error(`Sealed in ${harmless(folder)}`);
       // After a signal stdin is still open, and would keep the process alive.

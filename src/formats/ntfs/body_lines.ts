@@ -5,12 +5,15 @@ import type { Times } from "./record.ts";
 
 const EPOCH_SECONDS = fromUnixMilliseconds(0) / TICKS_PER_SECOND;
 
+/** mactime reads these escapes back. */
+export function bodyName(text: string): string {
+  return text.replace(/[%|\p{Cc}]/gu, encodeURIComponent);
+}
+
 /** A link's lines, as `fls -m` writes them: its `$FILE_NAME`, the file, and each of its streams. */
 export function bodyLinesOf(table: FileTable, link: number): string[] {
   const row = table.links.row[link];
-  // mactime reads these escapes back.
-  const escape = (text: string): string => text.replace(/[%|\p{Cc}]/gu, encodeURIComponent);
-  const path = escape(linkPath(table, link).replaceAll("\\", "/"));
+  const path = bodyName(linkPath(table, link).replaceAll("\\", "/"));
   const mode = table.flags[row] & Flag.DIRECTORY ? "d/drwxrwxrwx" : "r/rrwxrwxrwx";
   const deleted = table.flags[row] & Flag.IN_USE ? "" : " (deleted)";
   const line = (suffix: string, type: number, size: number, times: Times): string => {
@@ -35,7 +38,7 @@ export function bodyLinesOf(table: FileTable, link: number): string[] {
   return [
     ...nameTimes ? [line(BODY_FILE_NAME, 48, 0, nameTimes)] : [],
     line("", table.flags[row] & Flag.DIRECTORY ? 144 : 128, table.size[row], times),
-    ...table.streams(row).map(({ name, size }) => line(`:${escape(name)}`, 128, size, times)),
+    ...table.streams(row).map(({ name, size }) => line(`:${bodyName(name)}`, 128, size, times)),
   ];
 }
 

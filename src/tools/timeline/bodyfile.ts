@@ -1,10 +1,10 @@
 // A file table as `fls -m` would list it. Tests hold its quick way to `bodyLinesOf`.
 import { Buffer } from "node:buffer";
-import { bodyLinesOf } from "../../formats/ntfs/body_lines.ts";
+import { bodyLinesOf, bodyName } from "../../formats/ntfs/body_lines.ts";
 import { BODY_FILE_NAME } from "../../formats/ntfs/export_layouts.ts";
 import { type FileTable, Flag, pathOf } from "../../formats/ntfs/file_table.ts";
 import { CHANGE, LATE, type Lines, Paths } from "./file_system.ts";
-import { bodyName, type Origin } from "./layouts.ts";
+import type { Origin } from "./layouts.ts";
 import { secondsOf, wordsOf, type Writer } from "./writer.ts";
 
 const SECONDS_TO_1970 = 11_644_473_600;

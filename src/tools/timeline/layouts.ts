@@ -1,4 +1,5 @@
 // How each format of the timeline spells a line.
+import { bodyName } from "../../formats/ntfs/body_lines.ts";
 import { csvCell, csvText } from "./csv.ts";
 
 export const TIMELINE_FORMATS = ["timesketch", "timeline-csv", "ecs", "bodyfile"] as const;
@@ -113,9 +114,4 @@ export function lineOf(
 
 export function positionOf(place: { offset: number } | { row: number }): string {
   return "row" in place ? `row ${place.row}` : `offset ${place.offset}`;
-}
-
-/** mactime reads these escapes back. */
-export function bodyName(text: string): string {
-  return text.replace(/[%|\p{Cc}]/gu, encodeURIComponent);
 }
