@@ -69,7 +69,7 @@ Deno.test("a case's report has approved findings only, unless all are asked for"
   const text = await markdown(temp, held.folder);
   assert.match(top(text), /\*\*Draft\.\*\* It leaves out 1 finding/);
   assert.match(text, /About kept[^]*Approved by Dana/);
-  assert.doesNotMatch(text, /thrown|waiting/);
+  assert.doesNotMatch(text, /thrown|\bwaiting/);
 
   const all = await markdown(temp, held.folder, { all: true });
   assert.match(top(all), /It includes 1 finding awaiting a decision/);

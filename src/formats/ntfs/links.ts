@@ -6,7 +6,7 @@ const PAGE_SIZE = 1024 * 1024;
 /** Set in a name's length when it is kept as UTF-16, and not as one byte a character. */
 const WIDE = 0x8000;
 /** Far more than any file system allows. */
-const MAX_NAME = 4096;
+export const MAX_NAME = 4096;
 const DOT = 0x2e;
 
 /**
@@ -100,6 +100,18 @@ export class Links {
     return length & WIDE
       ? utf16(page.subarray(start, start + (length ^ WIDE) * 2))
       : page.toString("latin1", start, start + length);
+  }
+
+  /** Copies a name whose characters are all `allowed`, a byte each, and gives its length or -1. */
+  copyName(link: number, to: Uint8Array, at: number, allowed: Uint8Array): number {
+    const page = this.#pages[this.#start[link] / PAGE_SIZE | 0];
+    const start = this.#start[link] % PAGE_SIZE;
+    const length = this.#length[link];
+    if (length & WIDE) return -1;
+    for (let i = 0; i < length; i++) {
+      if (allowed[to[at + i] = page[start + i]] === 0) return -1;
+    }
+    return length;
   }
 
   /** The links with one of these names or endings (`.evtx`), in any case. */

@@ -43,20 +43,30 @@ export class Paths {
 
   /** `index` is the link or record that has this parent. */
   write(index: number, parent: number, sequence: number, name: string): void {
+    this.#writeFolder(index, parent, sequence);
+    if (!this.out.plain(name)) this.#writeEscaped(name);
+  }
+
+  writeLink({ links, entry }: FileTable, link: number): void {
+    if (entry[links.row[link]] === ROOT_ENTRY && links.name(link) === ".") {
+      return this.out.text(this.escape("\\"));
+    }
+    this.#writeFolder(link, links.parent[link], links.parentSequence[link]);
+    if (!this.out.plainName(links, link)) this.#writeEscaped(links.name(link));
+  }
+
+  #writeFolder(index: number, parent: number, sequence: number): void {
     let folder = this.#folders.get(parent);
     if (folder?.sequence !== sequence) {
       folder = { sequence, bytes: Buffer.from(this.escape(`${this.folderOf(index)}\\`)) };
       this.#folders.set(parent, folder);
     }
     this.out.bytes(folder.bytes);
-    // After a dot, no format takes a name for the start of a formula.
-    if (!this.out.plain(name)) this.out.text(this.escape(`.${name}`).slice(1));
   }
 
-  writeLink({ links, entry }: FileTable, link: number): void {
-    const name = links.name(link);
-    if (name === "." && entry[links.row[link]] === ROOT_ENTRY) this.out.text(this.escape("\\"));
-    else this.write(link, links.parent[link], links.parentSequence[link], name);
+  /** After a dot, no format takes a name for the start of a formula. */
+  #writeEscaped(name: string): void {
+    this.out.text(this.escape(`.${name}`).slice(1));
   }
 
   forget(): void {
@@ -196,6 +206,7 @@ export async function writeChanges(
   { journal, history, cite }: Changes,
   table?: FileTable,
 ): Promise<void> {
+  const { parent, parentSequence } = journal;
   const times = wordsOf(journal.time);
   const folderOf = (index: number): string =>
     history.path(index, table).slice(0, -journal.name(index).length - 1);
@@ -209,12 +220,7 @@ export async function writeChanges(
     lines.start(0, times[index * 2], times[index * 2 + 1]);
     const pathStart = out.used;
     if (journal.entry[index] === ROOT_ENTRY) out.text(lines.escape("\\"));
-    else {paths.write(
-        index,
-        journal.parent[index],
-        journal.parentSequence[index],
-        journal.name(index),
-      );}
+    else paths.write(index, parent[index], parentSequence[index], journal.name(index));
     const pathEnd = out.used;
     out.plain(" (entry ");
     out.number(journal.entry[index]);

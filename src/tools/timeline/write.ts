@@ -37,10 +37,15 @@ const MEANINGS: Record<string, string> = {
   "visit": "Page visited",
   "download": "Download",
   "usb-device": "Last connected",
+  "prefetch-file": "Program last ran",
+  "process": "Process started",
+  "module": "Module loaded",
+  "time-change": "File time set",
 };
 const OTHER_TIMES: Record<string, string> = {
   first_installed: "First installed",
   last_removed: "Last removed",
+  exit_time: "Process ended",
 };
 
 export const writeTimeline: Tool<TimelineRequest> = defineTool({

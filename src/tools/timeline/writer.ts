@@ -1,5 +1,6 @@
 // Millions of lines, put together as bytes: a string for each would cost more than the parsing.
 import { Buffer } from "node:buffer";
+import { type Links, MAX_NAME } from "../../formats/ntfs/links.ts";
 
 const CHUNK = 1024 * 1024;
 const ZERO = 0x30;
@@ -8,7 +9,7 @@ const DAYS_TO_YEAR_10000 = 3_067_671;
 
 /** Printable ASCII that no format escapes. */
 const PLAIN = Uint8Array.from(
-  { length: 128 },
+  { length: 256 },
   (_, code) => Number(/(?!["%\\|])[ -~]/.test(String.fromCharCode(code))),
 );
 
@@ -59,6 +60,13 @@ export class Writer {
     }
     this.used += text.length;
     return true;
+  }
+
+  /** As `plain` does, with no string made of the name. */
+  plainName(links: Links, link: number): boolean {
+    const length = links.copyName(link, this.#room(MAX_NAME), this.used, PLAIN);
+    if (length > 0) this.used += length;
+    return length >= 0;
   }
 
   /** A whole number. */
