@@ -27,7 +27,8 @@ export interface InvestigateOptions extends ReadingOptions, KeyChoice {
   /** Stops the work. What has been found by then is sealed, as an incomplete run. */
   signal?: AbortSignal;
   progress?: Services["progress"];
-  addFiles?: AddFiles;
+  /** Called once the agent is at work, so that the two load side by side. */
+  loadAddFiles?: () => Promise<AddFiles>;
 }
 
 /** A run and its agent, for any driver to work with. */
@@ -90,10 +91,11 @@ export async function engage(
       services,
     );
     const how = { confinement: session.confinement, settings: settingsOf(session, options) };
+    const addFiles = options.loadAddFiles?.();
     const finish = async (work: () => Promise<Conclusion>): Promise<SealedRun> => {
       const conclusion = await carryOut(work, session, options.signal);
       conclusion.unfinished.push(...changesTo(evidence));
-      return run.seal(conclusion, how, options.addFiles);
+      return run.seal(conclusion, how, await addFiles);
     };
     return { run, key, agent: session.agent, finish };
   } catch (error) {

@@ -1,6 +1,7 @@
 // The names and versions of what a run folder holds. docs/leaf-format.md describes each.
 
 export const FINDINGS = "findings.json";
+export const REPORT = "report.html";
 export const THEORIES = "theories.json";
 export const AUDIT = "audit.jsonl";
 export const SEAL = "seal.json";

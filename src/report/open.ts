@@ -2,7 +2,14 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { type Case, isTrusted, mismatches, openCase, sealHash, unexamined } from "../casework/case.ts";
+import {
+  type Case,
+  isTrusted,
+  mismatches,
+  openCase,
+  sealHash,
+  unexamined,
+} from "../casework/case.ts";
 import { type CaseFinding, reviewOf } from "../casework/findings.ts";
 import { findCase } from "../casework/place.ts";
 import { type CaseEntry, RUNS } from "../casework/schemas.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Commentary } from "../clerk/models/model.ts";
 import type { AddFiles, SealedRun } from "../clerk/sealing.ts";
-import { AUDIT } from "../custody/layout.ts";
+import { AUDIT, REPORT } from "../custody/layout.ts";
 import type { AuditEntry } from "../custody/schemas.ts";
 import { compose } from "./compose.ts";
 import { renderHtml } from "./html.ts";
@@ -11,8 +11,6 @@ import type { Reported } from "./reported.ts";
 
 /** A `SealedRun` is one. */
 export type RunSoFar = Omit<Reported, "runs"> & Partial<Pick<SealedRun, "seal" | "theories">>;
-
-export const REPORT = "report.html";
 
 /** Leaves a report in the run, under its seal. */
 export const addReport: AddFiles = (run) => {

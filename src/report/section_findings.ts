@@ -169,7 +169,9 @@ function review({ id }: Finding, run: Reported): string[] {
   const { state, reviewer, time, reason, earlier } = decision;
   const verb = state === "approved" ? "Approved" : "REJECTED";
   const carried = earlier ? `, as ${earlier}` : "";
-  return [`${verb} by ${reviewer} at ${toSecond(time)} UTC${carried}${reason ? `: ${reason}` : "."}`];
+  return [
+    `${verb} by ${reviewer} at ${toSecond(time)} UTC${carried}${reason ? `: ${reason}` : "."}`,
+  ];
 }
 
 /** What bears on the event comes first, and the innocent causes that were tried come last. */

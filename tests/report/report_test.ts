@@ -105,7 +105,14 @@ Deno.test("theories outlast a rejection, and lose their scores if those rest on 
   const { folder, trust } = await sealed(temp, [draft("a")]);
   const run = openReported(folder, trust);
   const told = (...leads) => {
-    const theory = { id: "t", title: "Theft", score: 2, against: [], searches: [], unavailable: [] };
+    const theory = {
+      id: "t",
+      title: "Theft",
+      score: 2,
+      against: [],
+      searches: [],
+      unavailable: [],
+    };
     const ranking = [{ ...theory, for: [{ label: "Taken", points: 2, leads }] }];
     run.runs[0].theories = { conclusion: "t", reason: "Theft leads.", ranking };
     return renderMarkdown(compose(run));

@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { investigate, type InvestigateOptions } from "../../clerk/investigate.ts";
 import type { SealedRun } from "../../clerk/sealing.ts";
-import { FORMATS } from "../../custody/layout.ts";
-import { addReport, REPORT } from "../../report/run_report.ts";
+import { FORMATS, REPORT } from "../../custody/layout.ts";
 import { describeRun } from "../../report/terminal.ts";
 import { harmless, harmlessJson } from "../../report/terminal_text.ts";
 import { commandLine, nearby } from "../invocation.ts";
@@ -46,7 +45,7 @@ async function run(evidence: string | undefined, options: Options): Promise<void
     bounds: { iterations: options.maxIterations },
     signal: interruption(),
     progress: showProgress,
-    addFiles: addReport,
+    loadAddFiles: async () => (await import("../../report/run_report.ts")).addReport,
   };
   const runs = options.case === undefined
     ? [await investigate(work)]

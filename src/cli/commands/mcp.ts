@@ -18,7 +18,7 @@ export function define(command: Command): void {
         ...options,
         evidence,
         signal: interruption(),
-        addFiles: addReport,
+        loadAddFiles: () => Promise.resolve(addReport),
         report: (run) => markdownReport({ ...run, indicators: indicatorsOf(run.leaves) }),
       });
       console.error(`Sealed in ${harmless(folder)}`);
