@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { writeChromium } from "../../cases/browser/history.ts";
 import { logCleared } from "../../cases/evtx/events.ts";
 import { writeLog } from "../../cases/evtx/writer.ts";
+import { writeMbox } from "../../cases/mail/message.ts";
 import { bytesOf, struct } from "../../cases/windows/fields.ts";
 import { type Files, folderWith, survey } from "../containers/support.ts";
 import { imageOf, machine } from "../ntfs/support.ts";
@@ -54,4 +55,17 @@ Deno.test("a file that claims far more than its image holds is refused, and not 
 Deno.test("a PST that the library refuses is damage, and no error of ours", async () => {
   const pst = struct(1024, { 0: "!BDN", 8: "SM", 10: 255 });
   assert.match(await rowOf({ "a.pst": pst }), /^failed: it cannot be opened as a PST/);
+});
+
+Deno.test("a tar that is cut or zeroed between its members does not pass for whole", async () => {
+  const member = struct(512, { 0: "notes", 124: "0", 257: "ustar" });
+  CHECKSUMS.ustar(member.subarray(257), member);
+  assert.match(await rowOf({ "a.tar": bytesOf(member, member) }), /no end mark/);
+  assert.match(await rowOf({ "a.tar": bytesOf(member, struct(1024, {}), member) }), /zeros hide/);
+});
+
+Deno.test("a mailbox with a zeroed sector does not pass for whole", async () => {
+  const message = { time: TIME, from: "a@example.com", to: "b@example.net", subject: "Hello" };
+  const Inbox = bytesOf(writeMbox([message]), struct(512, {}), writeMbox([message]));
+  assert.match(await rowOf({ Inbox }), /^partial: zeros stand where mail/);
 });

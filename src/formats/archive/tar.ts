@@ -4,14 +4,22 @@ import { bufferOf } from "../bytes.ts";
 import type { Damage } from "../damage.ts";
 
 const BLOCK = 512;
+const STEP = 1024 * 1024;
 const MAX_EXTENSION = 64 * 1024;
 
 /** The plain files of a tar archive. Links and devices hold nothing, and are passed over. */
 export function* listTar(source: ByteSource, damage: Damage): Generator<[string, ByteSource]> {
   let extended: Record<string, string> = {};
-  for (let offset = 0; offset < source.size;) {
+  let offset = 0;
+  while (offset < source.size) {
     const header = read(source, offset, BLOCK);
-    if (header.every((byte) => byte === 0)) return;
+    if (header.every((byte) => byte === 0)) {
+      if (isBlankFrom(source, offset)) return;
+      return damage.add(
+        "zeros hide the rest of the archive: unpack it with `tar xi`",
+        `offset ${offset}`,
+      );
+    }
     const sum = header.reduce((total, byte, i) => total + (i >= 148 && i < 156 ? 32 : byte), 0);
     const size = Number(extended.size ?? numberIn(header.subarray(124, 136)));
     if (sum !== numberIn(header.subarray(148, 156)) || !Number.isSafeInteger(size) || size < 0) {
@@ -28,6 +36,14 @@ export function* listTar(source: ByteSource, damage: Damage): Generator<[string,
     extended = type === "L" || type === "x" ? extensionIn(type, data) : {};
     offset += BLOCK + Math.ceil(size / BLOCK) * BLOCK;
   }
+  if (damage.problems.length === 0) damage.add("the archive is cut short: it has no end mark");
+}
+
+function isBlankFrom(source: ByteSource, offset: number): boolean {
+  for (let at = offset; at < source.size; at += STEP) {
+    if (read(source, at, STEP).some((byte) => byte !== 0)) return false;
+  }
+  return true;
 }
 
 function extensionIn(type: "L" | "x", data: ByteSource): Record<string, string> {

@@ -12,6 +12,7 @@ import { type Stretch, stretchOf, WINDOW, within } from "./stretch.ts";
 
 /** Longer than any separator. */
 const OVERLAP = 1024;
+const LOST_SECTOR = new Uint8Array(512);
 
 /** What is kept of each message. Its heading is read again when it is asked for. */
 export interface Stored {
@@ -72,8 +73,10 @@ export async function readMbox(source: ByteSource, watch?: Watch): Promise<Mbox>
   }
 
   const sha256 = await scan(source, (chunk, base) => {
-    if (!separated) return;
     const bytes = bufferOf(chunk);
+    const hole = bytes.includes(0) ? bytes.indexOf(LOST_SECTOR) : -1;
+    if (hole >= 0) damage.add("zeros stand where mail may have been", `offset ${base + hole}`);
+    if (!separated) return;
     for (let at = 0; at < bytes.length; at += WINDOW) {
       search(bytes.toString("latin1", at, at + WINDOW + OVERLAP), base + at);
     }
