@@ -90,7 +90,7 @@ function agrees({ label, lead }: Pair): boolean {
 
 function printRow(name: string, verdict: string, cells: (string | number)[]): void {
   const figures = cells.map((cell) => `${cell}`.padStart(10)).join("");
-  console.log(`${name.padEnd(38)}${verdict.padEnd(12)}${figures}`);
+  console.log(`${name.padEnd(44)}${verdict.padEnd(12)}${figures}`);
 }
 
 function printFigures(name: string, pairs: Pair[]): void {
