@@ -4,7 +4,7 @@ import { canonical, sameJson } from "./json.ts";
 import type { Key } from "./key.ts";
 import { leafPath } from "./layout.ts";
 import { citesOwnObservations, executionsCited, supported } from "./leaf.ts";
-import { ensure } from "./rejection.ts";
+import { ensure, Rejection } from "./rejection.ts";
 import type { Leaf, Seal } from "./schemas.ts";
 
 type Origin = Pick<Seal, "key" | "rule_set" | "fingerprints">;
@@ -19,8 +19,17 @@ export function checkLeaf(leaf: Leaf, stored: Uint8Array, origin: Origin, key?: 
 function checkHmac({ hmac, ...unsigned }: Leaf, stored: Uint8Array, key: Key): void {
   // Leaves are stored in canonical form, so only one that was saved again needs it worked out.
   const asStored = bufferOf(stored).toString().replace(`"hmac":"${hmac}",`, "");
-  const matches = key.hmac(asStored) === hmac || key.hmac(canonical(unsigned)) === hmac;
+  const matches = key.hmac(asStored) === hmac || key.hmac(signedForm(unsigned)) === hmac;
   ensure(matches, "BAD_HMAC", `the HMAC of ${unsigned.finding.id} does not match`);
+}
+
+/** A lone surrogate, an infinite number or endless nesting was never signed. */
+function signedForm(unsigned: Omit<Leaf, "hmac">): string {
+  try {
+    return canonical(unsigned);
+  } catch {
+    throw new Rejection("MALFORMED", `${unsigned.finding.id} has no RFC 8785 form`);
+  }
 }
 
 function checkLinks(leaf: Leaf, origin: Origin): void {

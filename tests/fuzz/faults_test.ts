@@ -5,7 +5,10 @@ import { logCleared } from "../../cases/evtx/events.ts";
 import { writeLog } from "../../cases/evtx/writer.ts";
 import { writeMbox } from "../../cases/mail/message.ts";
 import { bytesOf, struct } from "../../cases/windows/fields.ts";
+import { trustIn } from "../../src/custody/trust.ts";
+import { verifyPath } from "../../src/custody/verify.ts";
 import { type Files, folderWith, survey } from "../containers/support.ts";
+import { editText, KEY, reseal, sampleRun } from "../custody/forge.ts";
 import { imageOf, machine } from "../ntfs/support.ts";
 import { CHECKSUMS } from "./checksums.ts";
 import { TIME } from "./samples.ts";
@@ -68,4 +71,17 @@ Deno.test("a mailbox with a zeroed sector does not pass for whole", async () => 
   const message = { time: TIME, from: "a@example.com", to: "b@example.net", subject: "Hello" };
   const Inbox = bytesOf(writeMbox([message]), struct(512, {}), writeMbox([message]));
   assert.match(await rowOf({ Inbox }), /^partial: zeros stand where mail/);
+});
+
+Deno.test("a plugin's output that starts with zeros fails, and is not passed over", async () => {
+  assert.match(await rowOf({ "windows.pslist.json": struct(2048, { 1024: "]" }) }), /^failed/);
+});
+
+Deno.test("a leaf with no canonical form is rejected, and does not crash the verifier", async () => {
+  using temp = folderWith({});
+  const run = temp.join("run");
+  await sampleRun(run);
+  editText(`${run}/leaves/F-001.json`, (text) => text.replace('"title":"', "$&\\ud800"));
+  reseal(run);
+  assert.throws(() => verifyPath(run, trustIn(KEY)), { code: "MALFORMED", message: /RFC 8785/ });
 });

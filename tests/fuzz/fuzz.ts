@@ -31,7 +31,8 @@ export async function* fuzz(trials: Iterable<Trial>, folder: string) {
 
 function start(folder: string) {
   // Memory that is claimed and never touched is not resident, but the limit on data counts it.
-  const capped = `ulimit -d ${2 * MEGABYTES * 1024}; exec "$@"`;
+  // That limit is higher, as V8 claims hundreds of megabytes for each thread.
+  const capped = `ulimit -d ${4 * MEGABYTES * 1024}; exec "$@"`;
   const deno = [Deno.execPath(), "run", "-A", join(import.meta.dirname!, "child.ts")];
   const child = spawn("sh", ["-c", capped, "sh", ...deno, join(folder, "input")], {
     env: { ...Deno.env.toObject(), TMPDIR: folder },

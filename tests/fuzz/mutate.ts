@@ -18,6 +18,7 @@ const WORDS = [
   ...['"', "\\", "\0", "\r", "\n", ",", "|", "%", "*", "(", "<", "&#x110000;", "\\ud800", "\xff"],
 ];
 
+const BRACKETS = [["[", "]"], ['{"a":', "}"], ["(", ")"], ["<a>", "</a>"]];
 const RUN = 200_000;
 
 /** Gives a function that makes another mutant of `valid` at each call. */
@@ -46,6 +47,10 @@ function editText(text: string, random: Random): string {
     const piece = random.pick([token, motif, motif]);
     const at = index + random.between(0, 1);
     return text.slice(0, at) + piece.repeat(RUN / piece.length) + text.slice(at);
+  }
+  if (roll < 0.25 && text.length < RUN) {
+    const [open, close] = random.pick(BRACKETS).map((bracket) => bracket.repeat(RUN / 10));
+    return text.slice(0, index) + open + token + close + text.slice(index + token.length);
   }
   const word = random.chance(0.3) ? random.pick(tokens)[0] : random.pick(WORDS);
   const kept = token.startsWith('"') && random.chance(0.5) ? `"${word}"` : word;

@@ -31,13 +31,14 @@ export function hasTreeColumn(head: Uint8Array): boolean {
   return TREE.test(textOf(head));
 }
 
-/** A plugin that failed leaves no columns, so there the file's name speaks for it. */
+/** A plugin that failed, or a zeroed start, leaves no columns, so there the file's name speaks for it. */
 export function isPluginOutput(name: string, head: Uint8Array): boolean {
+  const isNamed = PLUGIN_FILE.test(baseName(name));
   // Discovery asks this of every file, and few are text.
-  if (encodingOf(head) === "utf-8" && head.subarray(0, 256).includes(0)) return false;
+  if (encodingOf(head) === "utf-8" && head.subarray(0, 256).includes(0)) return isNamed;
   if (PLUGINS.some((plugin) => hasLayout(plugin, head))) return true;
   if (hasBanner(head) || hasTreeColumn(head)) return true;
-  return PLUGIN_FILE.test(baseName(name)) && NOTHING.test(textOf(head).replace(/\s/g, ""));
+  return isNamed && NOTHING.test(textOf(head).replace(/\s/g, ""));
 }
 
 export function isMemoryImage(name: string, size: number, head: Uint8Array): boolean {
