@@ -43,7 +43,7 @@ export function linesOf(
       const { glyph, style } = letters[end];
       x += glyph.width * style.size;
       if (x > room && end > start && glyph.text !== " ") break;
-      if (BREAKS.includes(glyph.text)) lastBreak = end + 1;
+      if (BREAKS.includes(glyph.text) && !style.finding) lastBreak = end + 1;
     }
     if (end < letters.length && lastBreak > start) end = lastBreak;
     lines.push(joined(letters.slice(start, end)));

@@ -6,6 +6,7 @@ import { manyDrafts, sampleCase } from "../casework/support.ts";
 import { which } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 import { cached, type Measure, peer, probative, ratio, type Row } from "./measure.ts";
+import { stopwatch } from "./timed.ts";
 
 const FINDINGS = 10_000;
 
@@ -40,21 +41,7 @@ async function reviewing(): Promise<Row[]> {
   const { folder, keyFile } = await sampleCase(temp.path, manyDrafts(FINDINGS));
   await using browser = await openBrowser();
   const { page, sees } = browser;
-  const rows: Row[] = [];
-  async function timed<T>(what: string, seconds: number, work: () => Promise<T>): Promise<T> {
-    const start = performance.now();
-    const result = await work();
-    const taken = (performance.now() - start) / 1000;
-    const [ours, against] = [`${taken.toFixed(2)} s`, `${seconds} s`];
-    rows.push({
-      what: `10,000 findings: ${what}`,
-      ours,
-      against,
-      value: taken / seconds,
-      target: 1,
-    });
-    return result;
-  }
+  const { rows, timed } = stopwatch("10,000 findings");
   const typing = (keys: string, selector: string, text: string) => async () => {
     await page.keyboard.type(keys);
     await sees(selector, text);

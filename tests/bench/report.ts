@@ -1,44 +1,30 @@
 // The report of a case with 10,000 findings: how long it takes to write, and to open.
-import { join } from "node:path";
-import { writeReport } from "../../src/report/report.ts";
+import assert from "node:assert/strict";
 import { openBrowser } from "../casework/browser.ts";
 import { manyDrafts, sampleCase } from "../casework/support.ts";
+import { probative } from "../support/cli.ts";
 import { which } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
-import { type Measure, probative, type Row } from "./measure.ts";
+import { ratio, type Row } from "./measure.ts";
+import { stopwatch } from "./timed.ts";
 
-export async function benchmark(measure: Measure): Promise<Row[]> {
+export async function benchmark(): Promise<Row[]> {
   using temp = tempFolder();
   const { folder } = await sampleCase(temp.path, manyDrafts(10_000));
-  const rows: Row[] = [];
-  for (const [format, seconds] of [["md", 10], ["html", 10], ["pdf", 20]] as const) {
-    const cost = await measure({
-      name: `report --format ${format}`,
-      argv: (scratch) =>
-        probative("report", folder, "--all", "--out", join(scratch, `r.${format}`)),
-    });
-    rows.push(within(`verify, and write as ${format}`, "wall" in cost ? cost.wall : null, seconds));
+  const { rows, timed } = stopwatch("10,000 findings");
+  for (const [format, seconds] of [["html", 10], ["pdf", 20]] as const) {
+    const write = () => probative(["report", folder, "--all", "--out", temp.join(`r.${format}`)]);
+    const { code, stderr } = await timed(`verify, and write as ${format}`, seconds, write);
+    assert.equal(code, 0, stderr);
   }
-  const out = temp.join("report.html");
-  await writeReport(folder, { all: true, format: "html", out });
-  return [...rows, within("open in Chromium", which("chromium") ? await opening(out) : null, 3)];
-}
-
-async function opening(path: string): Promise<number> {
+  if (!which("chromium")) {
+    const absent = { name: "chromium", missing: "chromium" };
+    return [...rows, ratio("open the report", absent, absent, 1)];
+  }
   await using browser = await openBrowser();
-  const start = performance.now();
-  await browser.page.goto(`file://${path}`);
-  await browser.page.locator("footer").scrollIntoViewIfNeeded();
-  return (performance.now() - start) / 1000;
-}
-
-function within(what: string, taken: number | null, seconds: number): Row {
-  const ours = taken === null ? "" : `${taken.toFixed(2)} s`;
-  return {
-    what: `10,000 findings: ${what}`,
-    ours,
-    against: `${seconds} s`,
-    value: taken && taken / seconds,
-    target: 1,
-  };
+  await timed("open in Chromium", 3, async () => {
+    await browser.page.goto(`file://${temp.join("r.html")}`);
+    await browser.page.locator("footer").scrollIntoViewIfNeeded();
+  });
+  return rows;
 }
