@@ -1,5 +1,5 @@
 // Checks a whole case with its public key alone. It writes nothing, and names every fault.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { causeOf } from "../custody/files.ts";
 import { Rejection } from "../custody/rejection.ts";
@@ -7,6 +7,7 @@ import type { TrustChoice } from "../custody/trust.ts";
 import { type Case, entriesOf, isTrusted, openCase, openCaseRun } from "./case.ts";
 import { changesTo, type Watching } from "./register.ts";
 import { LOG, RUNS } from "./schemas.ts";
+import { isLineSignedBy } from "./signed_line.ts";
 
 export interface CaseVerifyOptions extends TrustChoice, Watching {
   /** Where items of evidence are on this machine, by id. */
@@ -25,6 +26,8 @@ export interface CaseVerification {
   headChecked: boolean;
   /** Runs that began, and were never sealed into the log. They are no part of the case. */
   abandoned: string[];
+  /** How many bytes follow the last line of the log. They are no part of the case either. */
+  trailing: number;
 }
 
 /** A fault in the log itself, after which nothing can be checked, is thrown. */
@@ -36,14 +39,28 @@ export async function verifyCase(
   const trusted = isTrusted(held, options);
   const begun = entriesOf(held.entries, "begin").map(({ run }) => run);
   const evidenceChecked = options.evidence !== false;
+  const log = readFileSync(join(held.folder, LOG));
+  const tail = log.subarray(log.lastIndexOf("\n") + 1);
   const faults = [
+    ...tailFaults(tail, held),
     ...signsOfCut(held, begun, options.head),
     ...runFaults(held),
     ...evidenceChecked ? await evidenceFaults(held, options) : [],
   ];
   const abandoned = begun.filter((run) => !held.runs.some((sealed) => sealed.run === run));
   const headChecked = options.head !== undefined;
-  return { held, trusted, faults, evidenceChecked, headChecked, abandoned };
+  return { held, trusted, faults, evidenceChecked, headChecked, abandoned, trailing: tail.length };
+}
+
+/** A write that broke off left part of a line, or a signed one. Other programs would read any. */
+function tailFaults(tail: Uint8Array, { publicKey }: Case): Rejection[] {
+  try {
+    JSON.parse(new TextDecoder().decode(tail));
+  } catch {
+    return [];
+  }
+  if (isLineSignedBy(publicKey, tail)) return [];
+  return [new Rejection("BAD_SIGNATURE", `${LOG} ends in an entry that is not signed`)];
 }
 
 /** What still shows a cut when the head was put back to an earlier one too. */

@@ -71,7 +71,7 @@ export function findingSections(run: Reported): Block[] {
         explained.map((leaf) => {
           const { cause, checks } = leaf.finding;
           const fitting = checks.find(({ id }) => id === cause);
-          return row(leaf, `${fitting?.question} Yes (${cause}). ${fitting?.reason}`);
+          return row(leaf, `${cause}: ${fitting?.question} ${fitting?.reason}`);
         }),
       ),
     ),

@@ -9,7 +9,8 @@ export function theorySection(run: Reported): Block[] {
     const shown = run.findings
       .filter((finding) => finding.id.startsWith(prefix) && stateOf(finding, run) !== "rejected");
     const ids = new Map(shown.map(({ lead, id }) => [lead, id]));
-    return weighed(theories, ids, prefix && `In ${prefix.slice(0, -1)}: `);
+    const blocks = weighed(theories, ids);
+    return prefix ? headed(`Evidence ${prefix.slice(0, -1)}`, blocks) : blocks;
   });
   const caution = paragraph("Theories are ranked from the findings. A ranking carries no verdict.");
   return section("Theories", blocks.length > 0 ? [caution, ...blocks] : []);
@@ -19,7 +20,6 @@ export function theorySection(run: Reported): Block[] {
 function weighed(
   { conclusion, reason, ranking }: Theories,
   ids: Map<string, string>,
-  where: string,
 ): Block[] {
   const signals = ranking.flatMap((theory) => [...theory.for, ...theory.against]);
   const isRanked = signals.every(({ leads: [strongest] }) => ids.has(strongest));
@@ -35,9 +35,9 @@ function weighed(
     ? `${ranking.some(({ id }) => id === conclusion) ? "" : "Undetermined. "}${reason}`
     : "Not ranked, as the run's scores rest in part on findings that are not approved.";
   return [
-    paragraph(where + outcome),
+    paragraph(outcome),
     ...supported.flatMap(({ title, score, searches, unavailable, ...theory }) =>
-      headed(where + title + (isRanked ? ` (score ${score})` : ""), [fields([
+      headed(title + (isRanked ? ` (score ${score})` : ""), [fields([
         ["For", ...cited(theory.for)],
         ["Against", ...cited(theory.against)],
         ["Searches", ...isRanked ? searches.map((one) => `${one.question} (${one.result})`) : []],

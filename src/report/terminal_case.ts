@@ -104,7 +104,7 @@ function describeDecision({ state, verdict, by, ts, reason }: Decision): string 
 }
 
 export function describeCaseVerification(verification: CaseVerification): string {
-  const { held, trusted, faults, evidenceChecked, headChecked, abandoned } = verification;
+  const { held, trusted, faults, evidenceChecked, headChecked, abandoned, trailing } = verification;
   if (faults.length > 0) return atMost(MAX_LISTED, faults.map(describeRejection)).join("\n");
   const files = held.evidence.flatMap((item) => item.files).length;
   const rows = [
@@ -117,6 +117,7 @@ export function describeCaseVerification(verification: CaseVerification): string
       ...evidenceChecked ? [] : ["the evidence"],
       ...headChecked ? [] : ["whether this is an older copy: give a later head with --head"],
       ...abandoned.map((run) => `${run}, which was begun and never sealed into the log`),
+      ...trailing > 0 ? [`${count(trailing, "byte")} after the last entry of the log`] : [],
     ]),
   ];
   return `${standing({ trusted, signer: held.key })}\n${table(rows, "  ")}`;

@@ -64,6 +64,15 @@ testWith(["stix2_validator"], "the STIX of every type of indicator is valid", as
   assert.match(output("stix2_validator", "--strict", "--version", "2.1", stix), /STIX JSON: Valid/);
 });
 
+Deno.test("a STIX indicator says whether anyone approved its finding", async () => {
+  using temp = tempFolder();
+  const held = await sampleCase(temp.path, NAMING.slice(0, 2));
+  await held.decide("F-001", "approved");
+  await exportTo(held.folder, { format: "stix", all: true, out: temp.join("stix.json") });
+  const [, ...indicators] = JSON.parse(Deno.readTextFileSync(temp.join("stix.json"))).objects;
+  assert.deepEqual(indicators.map(({ labels }) => labels[1]).sort(), ["approved", "draft"]);
+});
+
 Deno.test("the Navigator layer has only what is approved and unexplained", async () => {
   using temp = tempFolder();
   const drafts = [draft("a"), draft("b"), draft("c", "holds")];
