@@ -85,3 +85,11 @@ Deno.test("a leaf with no canonical form is rejected, and does not crash the ver
   reseal(run);
   assert.throws(() => verifyPath(run, trustIn(KEY)), { code: "MALFORMED", message: /RFC 8785/ });
 });
+
+Deno.test("a plugin's table with endless columns is refused at once", async () => {
+  const header = `  | PID | PPID | ImageFileName | Threads | CreateTime | ExitTime${
+    "|".repeat(50_000)
+  }`;
+  const text = `Volatility 3 Framework 2.26.2\n\n${header}\n${"* | 1\n".repeat(50_000)}`;
+  assert.match(await rowOf({ "pslist.txt": text }), /^unsupported: its columns/);
+});

@@ -20,6 +20,8 @@ const CHATTER = /^(Volatility 3 Framework|Progress:|Formatting\.\.\.|(WARNING|IN
 const STOPPED = /^(Volatility (was|could|exp|enc)|Traceback \(|Unsatisfied requirement)/;
 /** Last columns whose text may hold tabs and line breaks. */
 const FREE_TEXT = /^(Args|Command|Disasm)$/i;
+/** Each line is cut at every column. No plugin has thirty. */
+const MAX_COLUMNS = 256;
 const ROW_START = /^(\*+ )?\d+\t/;
 const DISASSEMBLY = /^0x[\da-f]+:\t/;
 
@@ -38,7 +40,7 @@ export function readText(source: ByteSource, damage: Damage): { plugin: Plugin; 
   for (const [at, { text }] of printed.slice(0, 30).entries()) {
     const names = text.split(/[\t|]/).map((name) => name.trim());
     const plugin = [...PLUGINS, INFO].find((known) => fits(known, names));
-    if (!plugin) continue;
+    if (!plugin || names.length > MAX_COLUMNS) continue;
     const body = printed.slice(at + 1).filter((line) => line.text !== text);
     const rows = text.includes("\t") ? tabbed(names, body) : aligned(text, body);
     return { plugin, rows: named(names, rows, damage) };
