@@ -13,8 +13,9 @@ const INPUTS: Record<keyof Inputs, string> = {
 
 /** `KeyChoice` */
 export function addKeyOptions(command: Command): Command {
+  const demo = new Option("--demo-key", "the public demo key, under which nothing is confirmed");
   return command.option("--key-file <file>", "the key from keygen (default: your own)")
-    .addOption(new Option("--demo-key", "the public demo key").conflicts("keyFile"));
+    .addOption(demo.conflicts("keyFile"));
 }
 
 /** `TrustChoice` */
@@ -25,12 +26,18 @@ export function addTrustOptions(command: Command): Command {
 
 /** What the user brings besides the evidence: part of `ReadingOptions`. */
 export function addInputOptions(command: Command): Command {
-  const collect = (path: string, earlier: string[] = []): string[] => [...earlier, path];
-  for (const [name, what] of Object.entries(INPUTS)) {
-    command.option(`--${name} <path>`, `${what}: a file or a folder; may be repeated`, collect);
-  }
+  for (const name of Object.keys(INPUTS)) command.addOption(inputOption(name as keyof Inputs));
   return command.option("--fingerprints <file>", "your own signed timestomp fingerprints")
-    .option("--password-file <file>", "holds the password of encrypted archives");
+    .addOption(passwordOption());
+}
+
+export function inputOption(name: keyof Inputs): Option {
+  return new Option(`--${name} <path>`, `${INPUTS[name]}: a file or a folder; may be repeated`)
+    .argParser((path: string, earlier: string[] = []) => [...earlier, path]);
+}
+
+export function passwordOption(): Option {
+  return new Option("--password-file <file>", "holds the password of encrypted archives");
 }
 
 /** `ReadingOptions` */

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { EXPORT_FORMATS, type ExportOptions, exportTo } from "../../report/export.ts";
 import { atMost, labelled, table } from "../../report/terminal_text.ts";
 import { nearby } from "../invocation.ts";
-import { addTrustOptions } from "../options.ts";
+import { addTrustOptions, inputOption, passwordOption } from "../options.ts";
 import { exitOnInterrupt, giveUp, print, showProgress } from "../process.ts";
 
 const MAX_GAPS = 12;
@@ -14,8 +14,8 @@ export function define(command: Command): void {
     .requiredOption("--out <file>", "a new file")
     .option("--all", "in a case, include findings that are not approved")
     .option("--evidence <path>", "the evidence of a run, for a timeline")
-    .option("--password-file <file>", "holds the password of encrypted archives")
-    .option("--symbols <path...>", "Volatility symbol tables: files or folders");
+    .addOption(passwordOption())
+    .addOption(inputOption("symbols"));
   addTrustOptions(command).action(run);
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import { Bounds } from "../../agent/messages.ts";
 import { investigate, type InvestigateOptions } from "../../clerk/investigate.ts";
 import type { SealedRun } from "../../clerk/sealing.ts";
 import { FORMATS, REPORT } from "../../custody/layout.ts";
@@ -23,6 +24,7 @@ export function define(command: Command): void {
     "--case <case>",
     "examine a case's evidence: all of it, or the item named",
   );
+  const { iterations } = Bounds.parse({});
   command.argument("[evidence]", "a file or a folder (default: the demo case)")
     .option("--out <dir>", "a new folder for the run (default: one under logs/)")
     .addOption(inCase.conflicts("out"))
@@ -30,9 +32,9 @@ export function define(command: Command): void {
   addKeyOptions(command)
     .addOption(driver.choices(["policy", "openai", "claude"]).default("policy"))
     .option("--model <name>", "the model that drives")
-    .option("--base-url <url>", "the model's endpoint")
-    .option("--env-file <file>", "holds the model's API key")
-    .option("--max-iterations <n>", "the most iterations of the loop", positiveInteger)
+    .option("--base-url <url>", "the model's endpoint (default: its maker's)")
+    .option("--env-file <file>", "holds the model's API key (default: the environment)")
+    .option("--max-iterations <n>", "the most iterations of the loop", positiveInteger, iterations)
     .option("--json", "print findings.json, and no summary");
   addReadingOptions(command).action(run);
 }

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import { serveReview } from "../../report/review/server.ts";
 import { addActorOptions } from "../case_options.ts";
-import { positiveInteger } from "../options.ts";
+import { passwordOption, positiveInteger } from "../options.ts";
 import { giveUp, interruption, print } from "../process.ts";
 
 export function define(command: Command): void {
   addActorOptions(command.argument("<case>", "its id or its folder"))
     .option("--port <n>", "the port on 127.0.0.1 (default: a free one)", positiveInteger)
-    .option("--password-file <file>", "holds the password of encrypted archives").action(run);
+    .addOption(passwordOption()).action(run);
 }
 
 async function run(name: string, options: Parameters<typeof serveReview>[1]): Promise<void> {
