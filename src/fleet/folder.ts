@@ -8,10 +8,9 @@ import { checkFleetSeal, type FleetSeal, writeFleetSeal } from "../custody/fleet
 import { HOSTS, LOCK, SUMMARY, WORK } from "../custody/fleet_layout.ts";
 import { sameJson } from "../custody/json.ts";
 import type { Key } from "../custody/key.ts";
-import { SEAL, SIGNATURE } from "../custody/layout.ts";
+import { REPORT, SEAL, SIGNATURE } from "../custody/layout.ts";
 import { Rejection } from "../custody/rejection.ts";
 import { now } from "../formats/time.ts";
-import { REPORT } from "../report/run_report.ts";
 
 const DERIVED = [SEAL, SIGNATURE, SUMMARY, REPORT];
 const FENCE = "Runs were drafted in a folder of this name. As a file, it keeps late workers out.\n";

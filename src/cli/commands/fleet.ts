@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Command } from "commander";
 import { hostPath } from "../../custody/fleet_layout.ts";
+import { REPORT } from "../../custody/layout.ts";
 import { type FleetOptions, investigateFleet, type SealedFleet } from "../../fleet/fleet.ts";
 import { isHit } from "../../fleet/ranking.ts";
-import { REPORT } from "../../report/run_report.ts";
 import { describeFleet } from "../../report/terminal_fleet.ts";
 import { harmlessJson } from "../../report/terminal_text.ts";
 import { addWorkOptions, collect, prepareForQueue, queueOption } from "../fleet_options.ts";
