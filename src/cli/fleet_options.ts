@@ -3,8 +3,6 @@ import { type Command, Option } from "commander";
 import { addKeyOptions, addReadingOptions, positiveInteger } from "./options.ts";
 import { giveUp } from "./process.ts";
 
-export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 /** The environment keeps a password out of the list of processes. */
 export function queueOption(description: string): Option {
   return new Option("--queue <url>", description).env("PROBATIVE_QUEUE");

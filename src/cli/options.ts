@@ -33,7 +33,7 @@ export function addInputOptions(command: Command): Command {
 
 export function inputOption(name: keyof Inputs): Option {
   return new Option(`--${name} <path>`, `${INPUTS[name]}: a file or a folder; may be repeated`)
-    .argParser((path: string, earlier: string[] = []) => [...earlier, path]);
+    .argParser(collect);
 }
 
 export function passwordOption(): Option {
@@ -51,4 +51,9 @@ export function addReadingOptions(command: Command): Command {
 export function positiveInteger(text: string): number {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+/** Parses an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

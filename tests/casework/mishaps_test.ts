@@ -6,6 +6,7 @@ import { verifyCase } from "../../src/casework/verify.ts";
 import { findBubblewrap } from "../../src/clerk/bubblewrap.ts";
 import { PROJECT } from "../../src/clerk/paths.ts";
 import { asText } from "../support/cli.ts";
+import { testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 import { sampleCase } from "./support.ts";
 
@@ -77,17 +78,13 @@ Deno.test("reviewers who decide at once all have every decision recorded", async
   assert.equal((await sample.verify()).code, 0);
 });
 
-Deno.test({
-  name: "a full disk refuses a decision and loses none (needs bubblewrap for a small disk)",
-  ignore: !BUBBLEWRAP,
-  async fn() {
-    using temp = tempFolder();
-    const small = ["--dev-bind", "/", "/", "--size", String(2 ** 21), "--tmpfs", temp.path];
-    const args = [...small, "--", Deno.execPath(), "run", "-A", here("fill_disk.ts"), temp.path];
-    const { code, stdout, stderr } = asText(await new Deno.Command(BUBBLEWRAP!, { args }).output());
-    assert.equal(code, 0, stderr);
-    const { recorded, refused } = JSON.parse(stdout);
-    assert(recorded >= 2);
-    assert.deepEqual(refused.slice(-4), [3, 2, 1, 0]);
-  },
+testWith(["bubblewrap"], "a full disk refuses a decision and loses none", async () => {
+  using temp = tempFolder();
+  const small = ["--dev-bind", "/", "/", "--size", String(2 ** 21), "--tmpfs", temp.path];
+  const args = [...small, "--", Deno.execPath(), "run", "-A", here("fill_disk.ts"), temp.path];
+  const { code, stdout, stderr } = asText(await new Deno.Command(BUBBLEWRAP!, { args }).output());
+  assert.equal(code, 0, stderr);
+  const { recorded, refused } = JSON.parse(stdout);
+  assert(recorded >= 2);
+  assert.deepEqual(refused.slice(-4), [3, 2, 1, 0]);
 });

@@ -7,7 +7,7 @@ import { locateEvidence } from "../../src/clerk/evidence.ts";
 import { PROJECT } from "../../src/clerk/paths.ts";
 import { startSandbox } from "../../src/clerk/sandbox.ts";
 import { Job } from "../../src/tools/job.ts";
-import { which } from "../support/needs.ts";
+import { testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 
 const BUBBLEWRAP = findBubblewrap();
@@ -50,11 +50,17 @@ async function probe(
   }
 }
 
-for (const [how, bubblewrap] of [["with", BUBBLEWRAP], ["without", undefined]]) {
-  Deno.test({
-    name: `the sandbox ${how} bubblewrap allows its evidence, inputs and scratch, and nothing else`,
-    ignore: how === "with" && !BUBBLEWRAP,
-    async fn() {
+for (
+  const [how, bubblewrap, needs] of [["with", BUBBLEWRAP, ["bubblewrap"]], [
+    "without",
+    undefined,
+    [],
+  ]]
+) {
+  testWith(
+    needs,
+    `the sandbox ${how} bubblewrap allows only its evidence, inputs and scratch`,
+    async () => {
       using temp = scene();
       using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
       const evidence = (name: string) => temp.join("evidence, é", name);
@@ -90,13 +96,13 @@ for (const [how, bubblewrap] of [["with", BUBBLEWRAP], ["without", undefined]]) 
         confined: "done",
       });
     },
-  });
+  );
 }
 
-Deno.test({
-  name: "bubblewrap keeps an allowlisted binary from the key, the run and all else outside",
-  ignore: !BUBBLEWRAP || !which("strings"),
-  async fn() {
+testWith(
+  ["bubblewrap", "strings"],
+  "bubblewrap keeps a binary from all but the evidence",
+  async () => {
     using temp = scene();
     const names = ["evidence, é/a", "evidence, é/link", "outside", "rules/k.key"]
       .concat("rules/run/audit.jsonl");
@@ -109,7 +115,7 @@ Deno.test({
     const seen = names.filter((name) => outcomes[name].includes("content of"));
     assert.deepEqual(seen, ["evidence, é/a"]);
   },
-});
+);
 
 Deno.test("the agent refuses to run with all permissions", () => {
   const job = Job.parse({ evidence: "/evidence", scratch: "/home/scratch" });

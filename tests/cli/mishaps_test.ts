@@ -8,6 +8,7 @@ import { investigate } from "../../src/clerk/investigate.ts";
 import { DEMO_CASE, PROJECT } from "../../src/clerk/paths.ts";
 import { verify } from "../../src/clerk/verify.ts";
 import { asText, probativeCommand } from "../support/cli.ts";
+import { testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 
 const BUBBLEWRAP = findBubblewrap();
@@ -103,22 +104,18 @@ Deno.test("evidence that changes during a run leaves it incomplete", async () =>
   await assertIncomplete((await running).folder, /evidence changed during the run: volume.raw/);
 });
 
-Deno.test({
-  name: "a disk that fills during a run leaves an incomplete run",
-  ignore: !BUBBLEWRAP,
-  async fn() {
-    using temp = tempFolder();
-    Deno.mkdirSync(temp.join("small"));
-    // Room for the reserve that a run keeps for its seal, and for a few entries.
-    const small = ["--size", String(2 ** 20 + 4 * 4096), "--tmpfs", temp.join("small")];
-    const script = '"$0" run -A "$1" investigate --out small/run; s=$?; cp -r small/run .; exit $s';
-    const command = ["sh", "-c", script, Deno.execPath(), join(PROJECT, "src/cli/main.ts")];
-    const args = ["--dev-bind", "/", "/", ...small, "--", ...command];
-    const { code, stderr } = asText(
-      await new Deno.Command(BUBBLEWRAP!, { args, cwd: temp.path }).output(),
-    );
-    assert.equal(code, 3, stderr);
-    assert(!existsSync(temp.join("run/unsealed")));
-    await assertIncomplete(temp.join("run"), /no space left on device/);
-  },
+testWith(["bubblewrap"], "a disk that fills during a run leaves an incomplete run", async () => {
+  using temp = tempFolder();
+  Deno.mkdirSync(temp.join("small"));
+  // Room for the reserve that a run keeps for its seal, and for a few entries.
+  const small = ["--size", String(2 ** 20 + 4 * 4096), "--tmpfs", temp.join("small")];
+  const script = '"$0" run -A "$1" investigate --out small/run; s=$?; cp -r small/run .; exit $s';
+  const command = ["sh", "-c", script, Deno.execPath(), join(PROJECT, "src/cli/main.ts")];
+  const args = ["--dev-bind", "/", "/", ...small, "--", ...command];
+  const { code, stderr } = asText(
+    await new Deno.Command(BUBBLEWRAP!, { args, cwd: temp.path }).output(),
+  );
+  assert.equal(code, 3, stderr);
+  assert(!existsSync(temp.join("run/unsealed")));
+  await assertIncomplete(temp.join("run"), /no space left on device/);
 });

@@ -6,9 +6,9 @@ import { type FleetOptions, investigateFleet, type SealedFleet } from "../../fle
 import { isHit } from "../../fleet/ranking.ts";
 import { describeFleet } from "../../report/terminal_fleet.ts";
 import { harmlessJson } from "../../report/terminal_text.ts";
-import { addWorkOptions, collect, prepareForQueue, queueOption } from "../fleet_options.ts";
+import { addWorkOptions, prepareForQueue, queueOption } from "../fleet_options.ts";
 import { commandLine, nearby } from "../invocation.ts";
-import { positiveInteger } from "../options.ts";
+import { collect, positiveInteger } from "../options.ts";
 import { exitOnInterrupt, giveUp, print, showProgress } from "../process.ts";
 
 type Options = FleetOptions & { json?: boolean };

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { WorkerOptions } from "../../fleet/worker.ts";
 import { harmless } from "../../report/terminal_text.ts";
-import { addWorkOptions, collect, prepareForQueue, queueOption } from "../fleet_options.ts";
+import { addWorkOptions, prepareForQueue, queueOption } from "../fleet_options.ts";
+import { collect } from "../options.ts";
 import { exitOnInterrupt } from "../process.ts";
 
 type Options = Omit<WorkerOptions, "roots" | "log"> & { root?: string[] };
