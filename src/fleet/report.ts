@@ -22,7 +22,7 @@ import {
   outcomeOf,
   pathOf,
   RARE_TYPES,
-} from "../report/terminal_fleet.ts";
+} from "./terminal.ts";
 import type { HostRow } from "./ranking.ts";
 import { type Capped, MIN_COMPARED, type Rarities, type Summary } from "./summary.ts";
 

@@ -4,7 +4,7 @@ import { hostPath } from "../../custody/fleet_layout.ts";
 import { REPORT } from "../../custody/layout.ts";
 import { type FleetOptions, investigateFleet, type SealedFleet } from "../../fleet/fleet.ts";
 import { isHit } from "../../fleet/ranking.ts";
-import { describeFleet } from "../../report/terminal_fleet.ts";
+import { describeFleet } from "../../fleet/terminal.ts";
 import { harmlessJson } from "../../report/terminal_text.ts";
 import { addWorkOptions, prepareForQueue, queueOption } from "../fleet_options.ts";
 import { commandLine, nearby } from "../invocation.ts";

@@ -37,7 +37,7 @@ async function checkRun(path: string, options: VerifyOptions): Promise<boolean> 
 
 async function checkFleet(path: string, options: VerifyOptions): Promise<boolean> {
   const { verifyFleet } = await import("../../fleet/verify.ts");
-  const { describeFleetVerification } = await import("../../report/terminal_fleet.ts");
+  const { describeFleetVerification } = await import("../../fleet/terminal.ts");
   const verification = await verifyFleet(path, options);
   print(describeFleetVerification(verification));
   return verification.trusted;

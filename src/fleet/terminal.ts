@@ -1,12 +1,12 @@
 // What `fleet` prints, and `verify` of a fleet. It stays on a few screens for a thousand hosts.
-import type { Item } from "../fleet/census.ts";
-import type { Hop, Path } from "../fleet/logons.ts";
-import type { HostRow } from "../fleet/ranking.ts";
-import type { Summary } from "../fleet/summary.ts";
-import type { FleetVerification } from "../fleet/verify.ts";
-import { toSecond } from "./reported.ts";
-import { atMost, count, labelled, styled, table } from "./terminal_text.ts";
-import { standing } from "./terminal_verify.ts";
+import { toSecond } from "../report/reported.ts";
+import { atMost, count, labelled, styled, table } from "../report/terminal_text.ts";
+import { standing } from "../report/terminal_verify.ts";
+import type { Item } from "./census.ts";
+import type { Hop, Path } from "./logons.ts";
+import type { HostRow } from "./ranking.ts";
+import type { Summary } from "./summary.ts";
+import type { FleetVerification } from "./verify.ts";
 
 export const NO_LEAD = "No lead in what was examined.";
 
