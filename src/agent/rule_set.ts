@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { sha256, startDigest } from "../crypto/digest.ts";
-import { filesAt } from "../tools/inputs.ts";
+import { entriesAt, type InputEntry } from "../tools/inputs.ts";
 import type { Job } from "../tools/job.ts";
 import type { Conclusion } from "./messages.ts";
 
@@ -16,17 +16,22 @@ export function hashRuleSet(job: Job): Pick<Conclusion, "rule_set" | "fingerprin
   let bundled = "";
   const { nsrl, symbols, ...rules } = job.inputs;
   const code = DERIVING.map((folder) => join(import.meta.dirname!, "..", folder));
-  for (const path of [...code, ...Object.values(rules).flat()].flatMap(filesAt)) {
+  for (const { name, path } of filesIn([...code, ...Object.values(rules).flat()])) {
     const bytes = Deno.readFileSync(path);
-    digest.update(`${basename(path)}\0${bytes.length}\0`).update(bytes);
+    digest.update(`${name}\0${bytes.length}\0`).update(bytes);
     if (basename(path) === "fingerprints.json") bundled ||= new TextDecoder().decode(bytes);
   }
   // These run to hundreds of gigabytes, so their names and sizes stand for them.
-  for (const path of [...nsrl, ...symbols].flatMap(filesAt)) {
-    digest.update(`${basename(path)}\0${Deno.statSync(path).size}\0`);
+  for (const { name, path } of filesIn([...nsrl, ...symbols])) {
+    digest.update(`${name}\0${Deno.statSync(path).size}\0`);
   }
   return {
     rule_set: digest.digest("hex"),
     fingerprints: sha256(bundled + (job.fingerprints ?? "")),
   };
+}
+
+/** Names count as well as bytes, since findings and coverage quote them. */
+function filesIn(paths: string[]): InputEntry[] {
+  return paths.flatMap((path) => entriesAt(path)).filter(({ isFile }) => isFile);
 }

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../crypto/digest.ts";
 import { isSignedBy } from "../crypto/signing.ts";
-import { causeOf } from "./files.ts";
 import { FLEET_FORMATS, hostPath, HOSTS } from "./fleet_layout.ts";
 import { sameJson } from "./json.ts";
-import { type Key, nameOf } from "./key.ts";
+import { nameOf } from "./key.ts";
 import { SEAL, SIGNATURE } from "./layout.ts";
 import { ensure, parseStored, Rejection } from "./rejection.ts";
 import { Seal } from "./schemas.ts";
+import { readFile, reading, readSealed } from "./sealed_files.ts";
 import { standingOf, type Trust } from "./trust.ts";
 import { type Verified, verifyRun } from "./verify.ts";
 
@@ -27,19 +27,13 @@ export const FleetSeal = z.strictObject({
 });
 export type FleetSeal = z.infer<typeof FleetSeal>;
 
-export function writeFleetSeal(folder: string, seal: FleetSeal, key: Key): void {
-  const bytes = new TextEncoder().encode(`${JSON.stringify(seal, null, 2)}\n`);
-  Deno.writeFileSync(join(folder, SEAL), bytes);
-  Deno.writeFileSync(join(folder, SIGNATURE), key.sign(bytes));
-}
-
 /** Checks the signature, and that the folder holds what was sealed, down to each run's seal. */
 export function checkFleetSeal(folder: string): FleetSeal {
   const sealed = existsSync(join(folder, SEAL));
   ensure(sealed, "FILE_MISSING", `${SEAL} is missing. A fleet has none until it has finished`);
-  const bytes = read(folder, SEAL);
+  const bytes = readFile(folder, SEAL);
   const seal = parseStored(FleetSeal, bytes, SEAL);
-  const signed = isSignedBy(seal.public_key, bytes, read(folder, SIGNATURE));
+  const signed = isSignedBy(seal.public_key, bytes, readFile(folder, SIGNATURE));
   ensure(signed, "BAD_SIGNATURE", `${SIGNATURE} is not a signature of ${SEAL}`);
   ensure(sameJson(seal.key, nameOf(seal.public_key)), "WRONG_KEY", "the seal misnames its key");
 
@@ -78,12 +72,12 @@ export function verifyHost(
 ): Required<Verified> & { seals: Record<string, string> } {
   try {
     const run = verifyRun(join(folder, hostPath(name)), trust);
-    const bytes = read(folder, hostPath(name, SEAL));
+    const bytes = readFile(folder, hostPath(name, SEAL));
     ensure(sameJson(parseStored(Seal, bytes, SEAL), run.seal), "FILE_CHANGED", `${SEAL} changed`);
     const signature = hostPath(name, SIGNATURE);
     const seals = {
       [hostPath(name, SEAL)]: sha256(bytes),
-      [signature]: sha256(read(folder, signature)),
+      [signature]: sha256(readFile(folder, signature)),
     };
     return { ...run, seals };
   } catch (error) {
@@ -97,31 +91,15 @@ export function inHost(name: string, error: unknown): unknown {
   return new Rejection(error.code, `${hostPath(name)}: ${error.message}`);
 }
 
-export function readSealed(folder: string, name: string, hash: string): Uint8Array {
-  const bytes = read(folder, name);
-  ensure(sha256(bytes) === hash, "FILE_CHANGED", `${name} differs from the seal`);
-  return bytes;
-}
-
 /** One folder holds no more than these plain files and these folders. A link is neither. */
 function checkEntries(root: string, at: string, files: Set<string>, folders: Set<string>): void {
   for (
-    const { name, isFile, isDirectory } of reading(at, () => [...Deno.readDirSync(join(root, at))])
+    const { name, isFile, isDirectory } of reading(
+      join(root, at),
+      (path) => [...Deno.readDirSync(path)],
+    )
   ) {
     const sealed = isFile ? files.has(name) : isDirectory && folders.has(name);
     ensure(sealed, "FILE_ADDED", `${at}${name} is not in the seal`);
-  }
-}
-
-function read(folder: string, name: string): Uint8Array {
-  return reading(name, () => Deno.readFileSync(join(folder, name)));
-}
-
-function reading<T>(name: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    const code = error instanceof Deno.errors.NotFound ? "FILE_MISSING" : "UNREADABLE";
-    throw new Rejection(code, `cannot read ${name || "the folder"}: ${causeOf(error)}`);
   }
 }

@@ -12,7 +12,7 @@ export function evidenceHashes(coverage: Coverage[]): Record<string, string> {
 }
 
 /** Writes a seal, one file to a line, and the signature over its exact bytes. */
-export function writeSeal(folder: string, seal: Seal, key: Key): void {
+export function writeSeal<S extends Pick<Seal, "files">>(folder: string, seal: S, key: Key): void {
   const bytes = new TextEncoder().encode(`${JSON.stringify(seal, null, 2)}\n`);
   Deno.writeFileSync(join(folder, SEAL), bytes);
   Deno.writeFileSync(join(folder, SIGNATURE), key.sign(bytes));

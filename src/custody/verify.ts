@@ -8,9 +8,10 @@ import { causeOf, walk } from "./files.ts";
 import { sameJson } from "./json.ts";
 import { demoKey, type KeyName, nameOf } from "./key.ts";
 import { AUDIT, FINDINGS, NO_PREVIOUS, resultPath, SEAL, SIGNATURE } from "./layout.ts";
-import { ensure, parseStored, Rejection } from "./rejection.ts";
+import { ensure, parseStored } from "./rejection.ts";
 import { AuditEntry, FindingsFile, Leaf, Seal } from "./schemas.ts";
 import { evidenceHashes } from "./seal.ts";
+import { readFile, readSealed } from "./sealed_files.ts";
 import { type Standing, standingOf, type Trust } from "./trust.ts";
 import { checkLeaf } from "./verify_leaf.ts";
 
@@ -38,13 +39,17 @@ export function verifyRun(folder: string, trust: Trust): Required<Verified> {
   const standing = standingOf(seal.public_key, trust);
   const leaves: Leaf[] = [];
   for (const name of checkListing(folder, seal).difference(new Set([AUDIT, FINDINGS]))) {
-    const bytes = readSealed(folder, seal, name);
+    const bytes = readSealed(folder, name, seal.files[name]);
     if (name.startsWith("leaves/")) leaves.push(checkSealedLeaf(name, bytes, seal, standing));
   }
   // By number: F-999 comes before F-1000.
   leaves.sort((a, b) => a.finding.id.length - b.finding.id.length);
-  const audit = checkChain(readSealed(folder, seal, AUDIT));
-  const findings = parseStored(FindingsFile, readSealed(folder, seal, FINDINGS), FINDINGS);
+  const audit = checkChain(readSealed(folder, AUDIT, seal.files[AUDIT]));
+  const findings = parseStored(
+    FindingsFile,
+    readSealed(folder, FINDINGS, seal.files[FINDINGS]),
+    FINDINGS,
+  );
   checkAuditLinks(audit, leaves, seal);
   checkFindings(findings, leaves, seal);
   return { ...signedBy(seal.key, standing), seal, leaves, audit, findings };
@@ -103,12 +108,6 @@ function checkListing(folder: string, seal: Seal): Set<string> {
 }
 
 /** A file is read once, so what is parsed is what was hashed. */
-function readSealed(folder: string, seal: Seal, name: string): Uint8Array {
-  const bytes = readFile(folder, name);
-  ensure(sha256(bytes) === seal.files[name], "FILE_CHANGED", `${name} differs from the seal`);
-  return bytes;
-}
-
 function checkSealedLeaf(name: string, bytes: Uint8Array, seal: Seal, { key }: Standing): Leaf {
   const leaf = parseStored(Leaf, bytes, name);
   ensure(leaf.finding.leaf === name, "BROKEN_LINK", `${name} holds ${leaf.finding.id}`);
@@ -167,13 +166,4 @@ function checkFindings(file: FindingsFile, leaves: Leaf[], seal: Seal): void {
 
 function signedBy(signer: KeyName, { trusted, key }: Standing): Omit<Verified, "leaves"> {
   return { signer, trusted, hmacsChecked: key !== undefined };
-}
-
-function readFile(folder: string, name: string): Uint8Array {
-  try {
-    return Deno.readFileSync(join(folder, name));
-  } catch (error) {
-    const code = error instanceof Deno.errors.NotFound ? "FILE_MISSING" : "UNREADABLE";
-    throw new Rejection(code, `cannot read ${join(folder, name)}: ${causeOf(error)}`);
-  }
 }

@@ -4,7 +4,8 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "../crypto/digest.ts";
 import { attempt } from "../custody/files.ts";
-import { checkFleetSeal, type FleetSeal, writeFleetSeal } from "../custody/fleet.ts";
+import { checkFleetSeal, type FleetSeal } from "../custody/fleet.ts";
+import { writeSeal } from "../custody/seal.ts";
 import { HOSTS, LOCK, SUMMARY, WORK } from "../custody/fleet_layout.ts";
 import { sameJson } from "../custody/json.ts";
 import type { Key } from "../custody/key.ts";
@@ -82,7 +83,7 @@ export function sealFolder(
   const sealed = { ...rest, sealed_at: now(), files };
   attempt(`seal ${out}`, () => {
     for (const [name, text] of written) Deno.writeTextFileSync(join(out, name), text);
-    writeFleetSeal(out, sealed, key);
+    writeSeal(out, sealed, key);
   });
   return sealed;
 }

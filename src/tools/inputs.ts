@@ -21,7 +21,7 @@ export function entriesAt(path: string, name = basename(path)): InputEntry[] {
     });
 }
 
-/** The files among those entries: all that can be loaded, and so all that must be hashed. */
+/** The paths of the files among those entries. */
 export function filesAt(path: string): string[] {
   return entriesAt(path).filter(({ isFile }) => isFile).map((entry) => entry.path);
 }

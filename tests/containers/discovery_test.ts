@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { findBubblewrap } from "../../src/clerk/bubblewrap.ts";
+import { probative } from "../support/cli.ts";
 import { testWith } from "../support/needs.ts";
 import { bootSector, folderWith, run, survey } from "./support.ts";
 
@@ -27,14 +29,24 @@ testWith(
 
 Deno.test({
   name: "a folder or file that may not be read is a row without this machine's paths",
-  ignore: Deno.uid() === 0 || Deno.build.os === "windows",
+  // Root may read anything, except inside bubblewrap, which takes its privileges away.
+  ignore: (Deno.uid() === 0 && !findBubblewrap()) || Deno.build.os === "windows",
   async fn() {
     using temp = folderWith({ "shut/a": "", file: "text" });
     for (const name of ["shut", "file"]) Deno.chmodSync(temp.join(name), 0);
-    using found = await survey(temp.path);
+    using out = folderWith({});
+    const { stdout } = await probative([
+      "investigate",
+      temp.path,
+      "--demo-key",
+      "--json",
+      "--out",
+      out.path,
+    ]);
     Deno.chmodSync(temp.join("shut"), 0o700);
     for (const id of ["shut", "file"]) {
-      assert.equal(found.row(id), "failed: permission is denied: let this user read it");
+      const { status, note } = JSON.parse(stdout).coverage.find(({ source }) => source === id);
+      assert.equal(`${status}: ${note}`, "failed: permission is denied: let this user read it");
     }
   },
 });

@@ -1,8 +1,9 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import { openFile } from "../../evidence/file.ts";
 import { encodingOf } from "../../formats/table/head.ts";
 import type { Context } from "../context.ts";
+import { entriesAt, type InputEntry } from "../inputs.ts";
 import { gapRow } from "../source.ts";
 
 const MAX_TEXT = 64 * 1024 * 1024;
@@ -24,19 +25,18 @@ export function inputsOf(
     context.gap(gapRow(name, kind, "unsupported", note));
     return [];
   };
-  const visit = (path: string, name: string): Input[] => {
-    const { isDirectory, isFile } = Deno.lstatSync(path);
-    if (isFile) return [{ name, path, bytes: openFile(path) }];
-    if (!isDirectory) return gap(name, `it is a link or a device: give its target to --${kind}`);
-    return [...Deno.readDirSync(path)].sort((a, b) => a.name < b.name ? -1 : 1)
-      .filter((entry) => entry.name[0] !== "." && (!entry.isFile || wanted.test(entry.name)))
-      .flatMap((entry) => visit(join(path, entry.name), `${name}/${entry.name}`));
-  };
+  const open = ({ name, path, isFile }: InputEntry): Input[] =>
+    isFile
+      ? [{ name, path, bytes: openFile(path) }]
+      : gap(name, `it is a link or a device: give its target to --${kind}`);
   const taken = new Set<string>();
   return context.job.inputs[kind].flatMap((path, index) => {
     const name = taken.has(basename(path)) ? `${basename(path)} (${index + 1})` : basename(path);
     taken.add(name);
-    const files = visit(Deno.realPathSync(path), name);
+    const files = entriesAt(path, name)
+      .filter((entry) => entry.name === name || !entry.isFile || wanted.test(entry.name)).flatMap(
+        open,
+      );
     return files.length > 0 ? files : gap(name, `it holds no file that --${kind} reads`);
   });
 }
