@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { engage } from "../clerk/investigate.ts";
+import { engage, type InvestigateOptions } from "../clerk/investigate.ts";
 import type { AddFiles } from "../clerk/sealing.ts";
 import { attempt } from "../custody/files.ts";
 import { CENSUS, FLEET_FORMATS, hostPath, WORK } from "../custody/fleet_layout.ts";
@@ -53,7 +53,12 @@ async function investigateInto(out: string, task: Task, settings: Settings): Pro
     };
     return { ...addReport(run), [CENSUS]: JSON.stringify(wellFormed(census)) };
   };
-  const options = { ...settings, evidence: task.evidence, out, addFiles };
+  const options: InvestigateOptions = {
+    ...settings,
+    evidence: task.evidence,
+    out,
+    loadAddFiles: () => Promise.resolve(addFiles),
+  };
   const { agent, finish } = await engage(options, "policy");
   const { seal } = await finish(async () => {
     const conclusion = await agent.investigate();
