@@ -57,6 +57,8 @@ async function investigateInto(out: string, task: Task, settings: Settings): Pro
     ...settings,
     evidence: task.evidence,
     out,
+    // The fleet shows its own progress, in hosts.
+    progress: undefined,
     loadAddFiles: () => Promise.resolve(addFiles),
   };
   const { agent, finish } = await engage(options, "policy");

@@ -18,7 +18,7 @@ import { type Host, listHosts } from "./hosts.ts";
 import { type HostRow, rowOf, unexaminedRow } from "./ranking.ts";
 import { composeFleet } from "./report.ts";
 import { summarise, type Summary } from "./summary.ts";
-import { type Settings, type Terms, termsOf } from "./terms.ts";
+import { type Settings, type Terms, termsOf, ticketFor } from "./terms.ts";
 
 export interface FleetOptions extends Settings, Pick<Services, "progress"> {
   /** A new folder, or that of a fleet to resume. */
@@ -64,9 +64,9 @@ export async function investigateFleet(
   const hosts = inOrder(listHosts(folder), options.first ?? []);
   ensureApart([realTarget(folder), ...hosts.map(({ path }) => path)], out, options);
   const terms = termsOf(options);
-  const tasks = new Map(hosts.map(({ name, path, stamp }) => [
-    name,
-    { name, evidence: path, out, ticket: terms.vouch([name, stamp]) },
+  const tasks = new Map(hosts.map((host) => [
+    host.name,
+    { name: host.name, evidence: host.path, out, ticket: ticketFor(host, terms) },
   ]));
   await using queue = options.queue === undefined
     ? undefined
@@ -85,7 +85,9 @@ export async function investigateFleet(
     say(name);
   };
   for (const name of landed(out)) settle(name);
-  const backlog = { tasks: [...tasks.values()].filter(({ name }) => !runs.has(name)), settle, say };
+  for (const { name, doubt } of hosts) if (doubt && !runs.has(name)) settle(name, doubt);
+  const waiting = [...tasks.values()].filter(({ name }) => !runs.has(name) && !failures.has(name));
+  const backlog = { tasks: waiting, settle, say };
   if (backlog.tasks.length > 0) {
     openForWork(out);
     await (queue ? queue.dispatch(backlog, options) : workHere(backlog, options));
@@ -94,7 +96,7 @@ export async function investigateFleet(
   // A worker that was given up on may have finished after all.
   for (const name of landed(out)) if (failures.delete(name)) settle(name);
 
-  if (runs.size > 0) return seal(out, runs, failures, terms);
+  if (runs.size > 0) return seal(out, hosts, runs, failures, terms);
   const [[name, failure]] = failures;
   throw new Error(`No host could be examined. ${name}: ${failure}`);
 }
@@ -155,14 +157,14 @@ function readCensus(out: string, name: string, hash: string): Census {
 
 function seal(
   out: string,
+  hosts: Host[],
   runs: Map<string, Admitted>,
   failures: Map<string, string>,
   { key }: Terms,
 ): SealedFleet {
-  const rows = [
-    ...runs.values().map(({ row }) => row),
-    ...failures.entries().map(([name, failure]) => unexaminedRow(name, failure)),
-  ];
+  const rows = hosts.map(({ name, parts }) =>
+    runs.has(name) ? { ...runs.get(name)!.row, parts } : unexaminedRow(name, failures.get(name)!)
+  );
   const summary = summarise(rows, (name) => readCensus(out, name, runs.get(name)!.censusSha256));
   const reports = {
     [SUMMARY]: `${JSON.stringify(summary, null, 2)}\n`,

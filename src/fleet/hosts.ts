@@ -1,5 +1,5 @@
 // Which hosts a folder holds. Like the clerk, this knows names, sizes and times, and opens nothing.
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { locateEvidence } from "../clerk/evidence.ts";
 import { realTarget } from "../clerk/paths.ts";
 import { startDigest } from "../crypto/digest.ts";
@@ -10,33 +10,58 @@ export interface Host {
   name: string;
   /** Absolute, and real if the entry leads anywhere. */
   path: string;
+  /** The files beside it that its run takes in: later segments and transaction logs. */
+  parts: string[];
+  /** Why it cannot be told from another host, and so is not examined. */
+  doubt?: string;
   size: number;
   /** Changes when any of its files is added, removed or written to. */
   stamp: string;
 }
 
 /** What a file manager or a file system leaves in any folder. */
-const LITTER = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|lost\+found)$/;
+const LITTER = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
+const FOUND = /^lost\+found$/;
+const FIRST_SEGMENT = /^(.*\.)([es]?0+[01]|aa)$/i;
 
 export function listHosts(folder: string): Host[] {
   const entries = attempt(`list the hosts in ${folder}`, () => [...Deno.readDirSync(folder)]);
-  const names = entries.map(({ name }) => name).filter((name) => !LITTER.test(name))
+  const names = entries.filter(({ name, isFile }) => !(isFile ? LITTER : FOUND).test(name))
+    .map(({ name }) => name)
     .sort((a, b) => compare(a.toLowerCase(), b.toLowerCase()) || compare(a, b));
   const hosts: Host[] = [];
   const segments = new Set<string>();
   for (const name of names) {
     const path = realTarget(join(folder, name));
     if (segments.has(path)) continue;
-    const info = infoOf(path);
-    const companions = info?.isFile ? locateEvidence(path).companions : [];
-    for (const companion of companions) segments.add(companion);
-    const files = info?.isDirectory
-      ? walk(path).map(({ name }) => [name, join(path, name)])
-      : [path, ...companions].map((file) => [basename(file), file]);
-    hosts.push({ name, path, ...measure(files) });
+    const host = hostAt(name, path);
+    hosts.push(host);
+    if (!host.doubt) { for (const part of host.parts) segments.add(join(dirname(path), part)); }
   }
   if (hosts.length > 0) return hosts;
   throw new Error(`${folder} is empty. Give a folder that has one file or folder for each host.`);
+}
+
+/** The host as this machine sees it now. `path` is real. */
+export function hostAt(name: string, path: string): Host {
+  const info = infoOf(path);
+  const companions = info?.isFile ? locateEvidence(path).companions : [];
+  const files = info?.isDirectory
+    ? walk(path).map(({ name }) => [name, join(path, name)])
+    : [path, ...companions].map((file) => [basename(file), file]);
+  const parts = companions.map((file) => basename(file));
+  const stranger = parts.find((part) => !isPartOf(basename(path), part));
+  const doubt = stranger &&
+    `By their names, ${name} and ${stranger} could be two hosts or parts of one image. ` +
+      "Put each host in a folder of its own.";
+  return { name, path, parts, doubt, ...measure(files) };
+}
+
+/** A run takes in every file that is named like a part. Of `10.0.0.11`, `10.0.0.12` is none. */
+function isPartOf(first: string, part: string): boolean {
+  if (part.startsWith(`${first}.`) || part.startsWith(`${first}-`)) return true;
+  const stem = FIRST_SEGMENT.exec(first)?.[1];
+  return stem !== undefined && part.startsWith(stem) && part.toLowerCase() !== first.toLowerCase();
 }
 
 /** By code unit, so that no order depends on a locale. */

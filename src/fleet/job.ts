@@ -4,7 +4,8 @@ import { z } from "zod";
 import { isWithin, realTarget } from "../clerk/paths.ts";
 import { FLEET_FORMATS, isFleet } from "../custody/fleet_layout.ts";
 import type { Task } from "./examine.ts";
-import type { Terms } from "./terms.ts";
+import { hostAt } from "./hosts.ts";
+import { type Terms, ticketFor } from "./terms.ts";
 
 const Path = z.string().refine(isAbsolute);
 
@@ -40,5 +41,8 @@ export function accept(data: unknown, terms: Terms, roots: string[]): Task {
   });
   if (job.hmac !== jobFor(job, terms).hmac) throw refusal("it was not sent with this key");
   if (!isFleet(out)) throw refusal(`it finds no fleet in ${job.out}. Mount that folder there`);
+  if (job.ticket !== ticketFor(hostAt(job.name, evidence), terms)) {
+    throw refusal(`the files that it sees in ${job.evidence} are not those that fleet listed`);
+  }
   return { name: job.name, evidence, out, ticket: job.ticket };
 }

@@ -17,6 +17,10 @@ export interface HostRow {
   reasons: Reason[];
   /** For each kind of source, how many have each status. */
   coverage: Record<string, Partial<Record<Coverage["status"], number>>>;
+  /** The other entries of the folder that were taken as part of this host. */
+  parts?: string[];
+  /** How many of its files are of no kind that Probative reads. */
+  unrecognised?: number;
   /** Why it is not complete. */
   gaps: string[];
 }
@@ -44,6 +48,7 @@ export function rowOf(name: string, run: Required<Verified>): HostRow {
       Map.groupBy(coverage, ({ kind }) => kind).entries()
         .map(([kind, rows]) => [kind, countBy(rows, ({ status }) => status)]),
     ),
+    unrecognised: run.seal.unrecognised,
     gaps: atMost(MAX_GAPS, gaps),
   };
 }

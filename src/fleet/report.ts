@@ -16,6 +16,7 @@ import { toSecond } from "../report/reported.ts";
 import { count } from "../report/terminal_text.ts";
 import {
   coverageOf,
+  filesOf,
   hostsOf,
   NO_LEAD,
   originOf,
@@ -49,6 +50,7 @@ export function composeFleet(summary: Summary, key: KeyName): Document {
             `not bad: it is where to look. A type needs ${MIN_COMPARED} hosts to be compared.`,
         ),
         ...summary.rare.flatMap(rare),
+        ...summary.rare.length > 0 ? [] : [paragraph("What was read lists none to compare.")],
       ]),
       ...section("Coverage by host", coverage(summary.hosts)),
       ...section("How to verify", [
@@ -90,10 +92,15 @@ function ranking(hosts: HostRow[]): Block[] {
 
 function coverage(hosts: HostRow[]): Block[] {
   const rows = hosts.map((host) => [
-    code(host.name),
+    code(filesOf(host)),
     host.status,
     coverageOf(host),
-    host.gaps.join("; "),
+    [
+      ...host.gaps,
+      ...host.unrecognised
+        ? [`${count(host.unrecognised, "file")} of no kind that Probative reads`]
+        : [],
+    ].join("; "),
   ]);
   return table([["Host", 2], ["Status", 2], ["Sources", 6], ["Not covered", 6]], rows);
 }
@@ -121,22 +128,24 @@ function rare(rarities: Rarities): Block[] {
   return headed(`${RARE_TYPES[type]}, among ${count(compared, "host")}`, blocks);
 }
 
-function logons({ logons: { hops, paths } }: Summary): Block[] {
+function logons({ hosts, logons: { hops, paths } }: Summary): Block[] {
+  const logged = hosts.filter(({ coverage: { evtx } }) => evtx?.read || evtx?.partial).length;
   const listed = paths.rows.map(pathOf);
   const unlisted = paths.total - listed.length;
   return [
     paragraph(
       "Remote logons that succeeded, without machines' own accounts. The origin is what the " +
         "client claimed or the address it used. A path shows that the logons happened in that " +
-        "order, not that one person made them.",
+        "order, not that one person made them. " +
+        `Event logs were read on ${logged} of ${count(hosts.length, "host")}.`,
     ),
     ...headed(
       "Paths from hosts with established findings",
       list([...listed, ...unlisted > 0 ? [`and ${count(unlisted, "more", "more")}`] : []]),
     ),
-    ...capped(hops, "The logs that were read show none.", (rows) =>
+    ...capped(hops, "What was read shows none.", (rows) =>
       table(
-        [["From", 3], ["To", 2], ["Account", 3], ["Type", 1], ["Logons", 1], ["First (UTC)", 3], [
+        [["From", 3], ["To", 2], ["Account", 3], ["Type", 1], ["Logons", 2], ["First (UTC)", 3], [
           "Last (UTC)",
           3,
         ]],

@@ -28,6 +28,7 @@ export function describeFleet(summary: Summary, nextSteps: string[][]): string {
   const { hosts, shared, rare, logons: { hops, paths } } = summary;
   const leads = hosts.filter(({ reasons }) => reasons.length > 0);
   const gaps = hosts.filter(({ status }) => status !== "complete");
+  const joined = hosts.filter(({ parts }) => parts?.length);
   return [
     section(
       "Hosts by rank",
@@ -58,6 +59,7 @@ export function describeFleet(summary: Summary, nextSteps: string[][]): string {
         ({ hosts, value, path }) => [[hostsOf(hosts), value, /^\w+$/.test(value) ? path : ""]],
       )
     ),
+    section("Taken as one host", joined, joined.length, MAX_ROWS, (host) => [[filesOf(host)]]),
     section("Not covered", gaps, gaps.length, MAX_HOSTS, ({ name, status, gaps }) => [
       [name, status.toUpperCase(), gaps[0]],
     ]),
@@ -100,6 +102,11 @@ export function hostsOf(names: string[]): string {
   return atMost(MAX_ROWS, names).join(", ");
 }
 
+/** `disk.E01, disk.E02` */
+export function filesOf({ name, parts = [] }: HostRow): string {
+  return hostsOf([name, ...parts]);
+}
+
 /** `evtx (2 read), mft (1 failed)` */
 export function coverageOf({ coverage }: HostRow): string {
   return Object.entries(coverage).map(([kind, statuses]) =>
@@ -118,7 +125,7 @@ export function pathOf(path: Path): string {
 }
 
 export function describeFleetVerification(verification: FleetVerification): string {
-  const { seal, leaves, hmacsChecked, notDerived } = verification;
+  const { seal, leaves, hmacsChecked, notDerived, unlisted } = verification;
   const runs = count(seal.hosts.length, "run");
   const rows = [
     ...labelled("Checked", [
@@ -135,6 +142,9 @@ export function describeFleetVerification(verification: FleetVerification): stri
     ...labelled("Note", [
       ...seal.complete ? [] : ["the fleet itself says that it is not complete"],
       ...seal.unexamined.length > 0 ? [`it has no run for ${hostsOf(seal.unexamined)}`] : [],
+      ...unlisted?.length
+        ? [`the evidence holds hosts that it leaves out: ${hostsOf(unlisted)}`]
+        : [],
     ]),
   ];
   return `${standing(verification)}\n${table(rows, "  ")}`;

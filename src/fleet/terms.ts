@@ -7,6 +7,7 @@ import { canonical } from "../custody/json.ts";
 import type { Key } from "../custody/key.ts";
 import { chooseKey, type KeyChoice } from "../custody/key_file.ts";
 import { Job } from "../tools/job.ts";
+import type { Host } from "./hosts.ts";
 
 export type Settings = ReadingOptions & KeyChoice;
 
@@ -33,4 +34,9 @@ export function termsOf(settings: Settings): Terms {
   // No leaf starts as these messages do, so none of them can pass for one.
   const vouch = (value: unknown): string => key.hmac(`fleet ${terms} ${JSON.stringify(value)}`);
   return { key, settings, vouch };
+}
+
+/** Ties a run to its host's name and files, under these terms. */
+export function ticketFor({ name, stamp }: Host, terms: Terms): string {
+  return terms.vouch([name, stamp]);
 }

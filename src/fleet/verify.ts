@@ -10,6 +10,8 @@ export interface FleetVerification extends Pick<Verified, "signer" | "trusted" |
   leaves: number;
   /** Set when evidence was given: each run whose findings were not derived again, and why. */
   notDerived?: string[];
+  /** Set when evidence was given: its hosts of which the fleet says nothing. */
+  unlisted?: string[];
 }
 
 /** Verifies a fleet's seal and every run under it. It throws a `Rejection` at the first fault. */
@@ -33,5 +35,9 @@ export async function verifyFleet(
     if (compared.notDerived) notDerived.push(`${hostPath(name)}: ${compared.notDerived}`);
   }
   const verification = { signer: seal.key, trusted, hmacsChecked: key !== undefined, seal, leaves };
-  return evidence === undefined ? verification : { ...verification, notDerived };
+  if (evidence === undefined) return verification;
+  const { listHosts } = await import("./hosts.ts");
+  const listed = new Set([...seal.hosts, ...seal.unexamined]);
+  const unlisted = listHosts(evidence).map(({ name }) => name).filter((name) => !listed.has(name));
+  return { ...verification, notDerived, unlisted };
 }

@@ -106,8 +106,10 @@ Deno.test("a fleet with a host that cannot be opened", async (t) => {
     assert.match(stdout, /gone +UNEXAMINED +Cannot read the evidence/);
     assert.deepEqual(namesIn(out, "hosts"), [odd, "ws02"]);
     assert(!readFileSync(join(out, "report.html"), "utf8").includes("<b>\x1b"));
-    const { seal, notDerived } = await verifyFleet(out, { demoKey: true, evidence });
-    assert.deepEqual([seal.unexamined, notDerived], [["gone"], []]);
+    mkdirSync(join(evidence, "late"));
+    const { seal, notDerived, unlisted } = await verifyFleet(out, { demoKey: true, evidence });
+    assert.deepEqual([seal.unexamined, notDerived, unlisted], [["gone"], [], ["late"]]);
+    Deno.removeSync(join(evidence, "late"));
   });
 
   await t.step("is sealed again without it, and then left alone", async () => {

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { writeFleet } from "../../cases/fleet.ts";
 import { investigateFleet } from "../../src/fleet/fleet.ts";
+import { hostAt } from "../../src/fleet/hosts.ts";
 import { accept, jobFor } from "../../src/fleet/job.ts";
-import { termsOf } from "../../src/fleet/terms.ts";
+import { termsOf, ticketFor } from "../../src/fleet/terms.ts";
 import { verifyFleet } from "../../src/fleet/verify.ts";
 import { probative, probativeCommand } from "../support/cli.ts";
 import { testWith } from "../support/needs.ts";
@@ -123,7 +124,8 @@ Deno.test("accept() refuses a job that leaves the roots, or that the key did not
   Deno.writeTextFileSync(`${out}/fleet.lock`, "");
   symlinkSync(temp.path, `${root}/link`);
   const terms = termsOf({ demoKey: true });
-  const task = { name: "ws01", evidence: `${root}/ws01`, out, ticket: "t" };
+  const ticket = ticketFor(hostAt("ws01", `${root}/ws01`), terms);
+  const task = { name: "ws01", evidence: `${root}/ws01`, out, ticket };
   const given = (change: object) => () =>
     accept(jobFor({ ...task, ...change }, terms), terms, [root]);
   assert.deepEqual(given({})(), task);
