@@ -7,7 +7,7 @@ export const CHUNK_SIZE = 4 * 1024 * 1024;
 
 /** Below this, starting a worker takes longer than the hashing that it would take over. */
 const WORKER_SIZE = 96 * 1024 * 1024;
-const RING_SIZE = 4;
+const RING_SIZE = 8;
 
 /** Lets long work be stopped and followed. */
 export interface Watch {
