@@ -66,7 +66,12 @@ export function openChannel(
   return {
     async ask(method: string, value?: unknown, signal?: AbortSignal): Promise<unknown> {
       const request = { method: PREFIX + method, params: await pack(value) };
-      return unpack(await peer.request(request, Parcel, { timeout: NO_TIMEOUT, signal }));
+      const reply = await peer.request(request, Parcel, { timeout: NO_TIMEOUT, signal })
+        .catch((cause: Error) => {
+          // The other side's own words are what the user is shown.
+          throw new Error(cause.message.replace(/^(MCP error -?\d+: )+/, ""), { cause });
+        });
+      return unpack(reply);
     },
     tell(method: string, value: unknown): void {
       // Nothing rests on a notification, and a closed connection shows in the next request.

@@ -99,7 +99,7 @@ export async function connectAgent(
       return await reply;
     } catch (error) {
       if (!open) throw new Error(ending, { cause: error });
-      throw new Error((error as Error).message.replace(/^(MCP error -?\d+: )+/, ""));
+      throw error;
     } finally {
       waiting--;
       watch();

@@ -36,8 +36,12 @@ const out = resolve(Deno.env.get("INIT_CWD") ?? ".", Deno.args[0] ?? `logs/llama
 const own = Deno.env.get("LLAMA_MODEL");
 const port = freePort();
 const url = `http://127.0.0.1:${port}`;
-// The small model was not trained to call tools, so it gets a template that shows it how.
-const template = own ? [] : ["--chat-template-file", join(import.meta.dirname, "tools.jinja")];
+// The small model was not trained to call tools, so it gets a template that shows it how. It also
+// rambles, so it is nudged towards its end-of-turn token.
+const template = own ? [] : [
+  ...["--chat-template-file", join(import.meta.dirname, "tools.jinja")],
+  ...["--temp", "0.3", "--repeat-penalty", "1.1", "--logit-bias", "2+4"],
+];
 await using _server = new Deno.Command("llama-server", {
   args: [
     ...["--model", own ?? await smallModel(), "--host", "127.0.0.1", "--port", `${port}`],

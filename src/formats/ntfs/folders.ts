@@ -76,11 +76,11 @@ export function linksIn(table: FileTable, path: string, recursive: boolean): Uin
 /** The links whose paths hold `text`, which is in lower case. */
 export function linksHolding(table: FileTable, text: string): Uint32Array {
   const { links } = table;
-  // Only text that one record's name could hold whole can be sought without building every path.
-  if (table.recordSize === null || text.includes("\\") || ORPHANS.toLowerCase().includes(text)) {
-    return links.where((link) => linkPath(table, link).toLowerCase().includes(text));
-  }
-  const named = new Set(links.where((link) => links.holds(link, text)));
+  const inPath = (link: number): boolean => linkPath(table, link).toLowerCase().includes(text);
+  // The text ends in the name of the file or of a folder above it, unless no record has that name.
+  const last = text.slice(text.lastIndexOf("\\") + 1);
+  if (table.recordSize === null || ORPHANS.toLowerCase().includes(last)) return links.where(inPath);
+  const named = new Set(links.where((link) => links.holds(link, last) && inPath(link)));
   const folders = [...named].filter((link) => table.link[links.row[link]] === link)
     .map((link) => links.row[link])
     .filter((row) => table.flags[row] & Flag.DIRECTORY && table.entry[row] !== ROOT_ENTRY);

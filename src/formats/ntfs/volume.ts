@@ -3,7 +3,7 @@ import { lenient } from "../../evidence/lenient.ts";
 import type { Watch } from "../../evidence/scan.ts";
 import { attempt } from "../attempt.ts";
 import { Struct } from "../bytes.ts";
-import { backupBoot, type Boot, BOOT_SIZE, parseBoot } from "./boot.ts";
+import { backupBoot, type Boot, BOOT_SIZE, isNtfsBoot, parseBoot } from "./boot.ts";
 import type { Contents } from "./content.ts";
 import { type Mft, readMft } from "./mft.ts";
 import {
@@ -17,6 +17,9 @@ import {
 } from "./record.ts";
 import { endOf, mapRuns, parseRuns } from "./runs.ts";
 import { type Clusters, openAttribute, validLength } from "./stream.ts";
+
+/** An image may run on past its volume's end, to the next cluster or alignment. */
+const MAX_PADDING = 2 * 1024 * 1024;
 
 /** NTFS lets an attribute list grow no larger. */
 const MAX_LIST = 256 * 1024;
@@ -40,6 +43,10 @@ export async function readVolume(bytes: ByteSource, watch?: Watch): Promise<Volu
       `the image is cut short: it has ${bytes.size} of the volume's ${volumeSize} bytes`,
     );
   }
+  const next = volumeAfter(bytes, boot);
+  if (next !== undefined) {
+    problems.push(`another volume follows at offset ${next}, and is not read: give it by itself`);
+  }
   const own = withExtensions(findOwnRecord(clusters, problems), clusters);
   const mftBytes = lenient(mapMft(own, clusters));
   const bitmapSize = Math.ceil(mftBytes.size / recordSize / 8);
@@ -47,6 +54,18 @@ export async function readVolume(bytes: ByteSource, watch?: Watch): Promise<Volu
   const mft = await readMft(mftBytes, watch, bitmap);
   mft.problems.unshift(...mftBytes.problems());
   return { clusters, table: mft.table, backupBoot: backup, mftBytes, mft, problems };
+}
+
+/** Where a second volume starts, as when two images were taken for the segments of one. */
+function volumeAfter(bytes: ByteSource, { volumeSize, sectorSize }: Boot): number | undefined {
+  const end = volumeSize + sectorSize;
+  const tail = attempt(() => read(bytes, end, MAX_PADDING)) ?? new Uint8Array();
+  for (let at = 0; at < tail.length; at += BOOT_SIZE) {
+    const sector = tail.subarray(at, at + BOOT_SIZE);
+    const other = isNtfsBoot(sector) && attempt(() => parseBoot(sector));
+    // The backup boot sector of an earlier, larger volume has no room behind it.
+    if (other && end + at + other.volumeSize <= bytes.size) return end + at;
+  }
 }
 
 function findBoot(bytes: ByteSource, problems: string[]): { boot: Boot; backup?: Uint8Array } {

@@ -91,6 +91,19 @@ export class Journal {
     return utf16(new Uint8Array(this.#names.buffer, start * 2, (this.#nameEnd[index] - start) * 2));
   }
 
+  /** The indexes of the records with one of these names, in any case. */
+  named(names: string[]): number[] {
+    const wanted = new Set(names.map((name) => name.toLowerCase()));
+    // Most records are told apart by length alone. An escape, `<U+D800>`, stands for one unit.
+    const lengths = new Set(names.map((name) => name.replace(/<U\+\w{4}>/gi, "?").length));
+    const found: number[] = [];
+    for (let index = 0; index < this.length; index++) {
+      const fits = lengths.has(this.#nameEnd[index] - this.#nameStart(index));
+      if (fits && wanted.has(this.name(index).toLowerCase())) found.push(index);
+    }
+    return found;
+  }
+
   /** Of a record's folder and name, blind to case: letters beyond ASCII all hash alike. */
   linkHash(index: number): number {
     let hash = this.parent[index];

@@ -135,11 +135,9 @@ export async function birthsOf(context: Context, host: Scope, names: string[]): 
     const changes = own ?? logged?.recovered;
     if (!changes) continue;
     const { journal, history } = changes;
-    const wanted = new Set(names.map((name) => name.toLowerCase()));
     // The last record in which each file had one of the names.
     const named = new Map<number, number>();
-    for (let index = 0; index < journal.length; index++) {
-      if (!wanted.has(journal.name(index).toLowerCase())) continue;
+    for (const index of journal.named(names)) {
       named.set(journal.entry[index] * 0x10000 + journal.sequence[index], index);
     }
     for (const index of named.values()) {
