@@ -105,12 +105,15 @@ export async function cached(name: string, make: (folder: string) => unknown): P
   return folder;
 }
 
-/** Watching costs time, so it is done in a first run, which also warms the page cache. */
+/** A first run warms the caches. Watching costs time, so it is done in a last one. */
 export async function measure(command: Command, runs: number): Promise<Cost | Missing> {
   const { name } = command;
   const [program] = command.argv("");
   if (!existsSync(program) && !which(program)) return { name, missing: program };
   console.error(`Measuring ${name}`);
+  await runOnce(command);
+  const timed: number[] = [];
+  while (timed.length < runs) timed.push(await runOnce(command));
   let memory = 0;
   // A sandbox is killed and never waited for, so its CPU time is read while it lives.
   const seconds = new Map<number, number>();
@@ -119,8 +122,6 @@ export async function measure(command: Command, runs: number): Promise<Cost | Mi
     memory = Math.max(memory, family.reduce((sum, { megabytes }) => sum + megabytes, 0));
     for (const { pid, cpu } of family) seconds.set(pid, cpu);
   });
-  const timed: number[] = [];
-  while (timed.length < runs) timed.push(await runOnce(command));
   const cpu = seconds.values().reduce((sum, own) => sum + own, 0);
   return { name, wall: timed.sort((a, b) => a - b)[runs >> 1], cpu, memory };
 }
