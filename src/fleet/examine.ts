@@ -68,5 +68,6 @@ async function investigateInto(out: string, task: Task, settings: Settings): Pro
     listing = await takeCensus(agent);
     return { ...conclusion, unfinished: [...conclusion.unfinished, ...listing.unfinished] };
   });
-  if (!existsSync(join(out, CENSUS))) throw new Error(seal.unfinished.join(" "));
+  if (existsSync(join(out, CENSUS))) return;
+  throw new Error(seal.unfinished.join(" ") || `its run was sealed without ${CENSUS}`);
 }

@@ -40,7 +40,7 @@ const url = `http://127.0.0.1:${port}`;
 // rambles, so it is nudged towards its end-of-turn token.
 const template = own ? [] : [
   ...["--chat-template-file", join(import.meta.dirname, "tools.jinja")],
-  ...["--temp", "0.3", "--repeat-penalty", "1.1", "--logit-bias", "2+4"],
+  ...["--temp", "0.3", "--dry-multiplier", "0.8", "--logit-bias", "2+4"],
 ];
 await using _server = new Deno.Command("llama-server", {
   args: [
