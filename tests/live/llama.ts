@@ -37,10 +37,11 @@ const own = Deno.env.get("LLAMA_MODEL");
 const port = freePort();
 const url = `http://127.0.0.1:${port}`;
 // The small model was not trained to call tools, so it gets a template that shows it how. It also
-// rambles, so it is nudged towards its end-of-turn token.
+// rambles, so it is nudged towards its end-of-turn token, and stopped after one line.
 const template = own ? [] : [
   ...["--chat-template-file", join(import.meta.dirname, "tools.jinja")],
-  ...["--temp", "0.3", "--dry-multiplier", "0.8", "--logit-bias", "2+4"],
+  ...["--temp", "0.3", "--repeat-penalty", "1.1", "--logit-bias", "2+4"],
+  ...["--reverse-prompt", "\\n"],
 ];
 await using _server = new Deno.Command("llama-server", {
   args: [
