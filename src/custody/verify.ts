@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { sha256 } from "../crypto/digest.ts";
 import { isSignedBy } from "../crypto/signing.ts";
 import { isCovered } from "../guard/coverage.ts";
-import { causeOf, walk } from "./files.ts";
+import { walk } from "./files.ts";
 import { sameJson } from "./json.ts";
 import { demoKey, type KeyName, nameOf } from "./key.ts";
 import { AUDIT, FINDINGS, NO_PREVIOUS, resultPath, SEAL, SIGNATURE } from "./layout.ts";
