@@ -128,10 +128,20 @@ Deno.test("a client that ends the server with a signal still leaves its findings
 Deno.test("mcp-config prints a configuration that works, and writes the roles", async () => {
   using temp = tempFolder();
   const keys = await keyOptions(temp);
-  const { stdout } = await probative(["mcp-config", DEMO_CASE, "--agents", "agents", ...keys], {
+  const { stdout } = await probative([
+    "mcp-config",
+    DEMO_CASE,
+    "--agents",
+    "agents",
+    ...keys,
+    "--hash-images",
+    "--date-order",
+    "dmy",
+  ], {
     cwd: temp.path,
   });
   const { command, args } = JSON.parse(stdout).mcpServers.probative;
+  assert.deepEqual(args.slice(7, 10), ["--date-order", "dmy", "--hash-images"]);
   // The client does nothing at all, so the policy does the work.
   await (await connect(args, command)).client.close();
   const [run] = readdirSync(temp.join("logs"));

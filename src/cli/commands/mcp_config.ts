@@ -8,21 +8,21 @@ import { PROJECT } from "../../clerk/paths.ts";
 import { attempt } from "../../custody/files.ts";
 import { harmless, harmlessJson } from "../../report/terminal_text.ts";
 import { Role } from "../../tools/tool.ts";
+import { addReadingOptions } from "../options.ts";
 import { giveUp, print } from "../process.ts";
 import { toolDefinitions } from "./tool.ts";
 
 interface Options {
   runs: string;
-  keyFile?: string;
   agents?: string;
 }
 
 export function define(command: Command): void {
-  command.argument("<evidence>", "a file or a folder")
+  addReadingOptions(command).argument("<evidence>", "a file or a folder")
     .option("--runs <dir>", "where each session's run is put", "logs")
     .option("--key-file <file>", "the key from keygen (default: your own)")
     .option("--agents <dir>", "also write the roles for Claude Code, usually to .claude/agents")
-    .action(async (path: string, { runs, keyFile, agents }: Options) => {
+    .action(async (path: string, { runs, agents }: Options) => {
       giveUp("net");
       const evidence = locateEvidence(path);
       ensureOutside(
@@ -38,11 +38,20 @@ export function define(command: Command): void {
       // A client starts its servers from a folder of its own choosing, so every path is absolute.
       const args = [
         ...["run", "-A", "--config", join(PROJECT, "deno.json")],
-        ...[join(PROJECT, "src", "cli", "main.ts"), "mcp", evidence.path, "--runs", resolve(runs)],
-        ...keyFile ? ["--key-file", resolve(keyFile)] : [],
+        ...[join(PROJECT, "src", "cli", "main.ts"), "mcp", evidence.path],
+        ...forServer(command),
       ];
       print(harmlessJson({ mcpServers: { probative: { command: Deno.execPath(), args } } }));
     });
+}
+
+/** The options that were given, as `mcp` takes them. */
+function forServer(command: Command): string[] {
+  return command.options.filter((option) => option.name() !== "agents").flatMap((option) =>
+    [command.getOptionValue(option.attributeName()) ?? []].flat().flatMap((value) =>
+      value === true ? option.long! : [option.long!, option.argChoices ? value : resolve(value)]
+    )
+  );
 }
 
 /** Each role may use its own tools of this server, and none of the client's, such as a shell. */
