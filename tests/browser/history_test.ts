@@ -142,7 +142,7 @@ Deno.test("history is read from a table, and a proxy's log is not taken for it",
   using temp = tempFolder();
   writeFileSync(
     temp.join("h.csv"),
-    `URL,Title,Visit Time,Web Browser\n${PAGE.url},Example,${TIME},Edge\n`,
+    `URL,Title,Visit Time,Web Browser\n${PAGE.url},Example,${TIME},Edge\nTotal,1,,\n`,
   );
   writeFileSync(temp.join("proxy.csv"), `Timestamp,Client,URL\n${TIME},10.0.0.1,${PAGE.url}\n`);
   const found = await list(temp.path, "list_visits");

@@ -92,6 +92,10 @@ export async function readTable(
 ): Promise<History> {
   const value: Observation[] = [];
   const reading = await readExport(source, layout as typeof VISITS, context, (cells, citations) => {
+    // Such as the row of totals that a spreadsheet adds.
+    if (!cells.time && !/[:./]/.test(cells.url)) {
+      throw new EvidenceError("it has no time or address");
+    }
     const visit = {
       browser: cells.browser.trim() || "unknown",
       time: cells.time,

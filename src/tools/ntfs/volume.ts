@@ -52,7 +52,7 @@ export async function openVolume(source: Source, context: Context): Promise<Read
     problems: [...volume.problems, ...lost],
     note: carrier
       ? "it carries a collection: its own $MFT and journals, which record the copying, are not examined"
-      : undefined,
+      : memoryNote(volume.table),
     members,
     rows: shadowCopies(source, volume.table),
   };
@@ -114,6 +114,13 @@ function stream(volume: Source, name: string, size: number, open: () => ByteSour
     open: () => bytes ??= whole(),
     problems: () => bytes?.problems() ?? [],
   };
+}
+
+/** Most machines hold one, and reading it needs symbols, so it is named and not counted as a gap. */
+function memoryNote(table: FileTable): string | undefined {
+  const held = ["\\hiberfil.sys", "\\Windows\\MEMORY.DMP"].filter((path) => liveRow(table, path));
+  if (held.length === 0) return undefined;
+  return `saved memory is not read from inside a volume: copy out ${held.join(" and ")}`;
 }
 
 function liveRow(table: FileTable, path: string): number | undefined {
