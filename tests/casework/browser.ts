@@ -4,7 +4,7 @@ import { probativeCommand } from "../support/cli.ts";
 
 /** The real `review` command, until the end of the block. */
 export async function reviewServer(...args: string[]) {
-  const child = probativeCommand(["review", ...args]).spawn();
+  const child = probativeCommand(["review", "--by", "Dana", ...args]).spawn();
   const complaint = new Response(child.stderr).text();
   const reader = child.stdout.getReader();
   const url = new TextDecoder().decode((await reader.read()).value).trim();

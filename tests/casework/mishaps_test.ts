@@ -18,7 +18,10 @@ const reasonsIn = ({ folder }) => openCase(folder).entries.flatMap(({ reason }) 
 async function killedAtEachStep(command, afterwards) {
   const main = ["run", "-A", "--preload", here("die.ts"), join(PROJECT, "src/cli/main.ts")];
   for (let step = 1;; step++) {
-    const options = { args: [...main, ...command(step)], env: { DIE_AT: String(step) } };
+    const options = {
+      args: [...main, ...command(step), "--by", "Dana"],
+      env: { DIE_AT: String(step) },
+    };
     const output = await new Deno.Command(Deno.execPath(), options).output();
     if (output.success) return assert(step > 6);
     assert.equal(output.signal, "SIGKILL", asText(output).stderr);

@@ -29,7 +29,7 @@ export async function sampleCase(home, drafts = [draft("a"), draft("b", "untesta
       ),
     decide: (ref, state, reason = "because") =>
       decide(openCase(folder), ACTOR, [findingByRef(sample.review(), ref)], { state, reason }),
-    signing: (...args) => probative([...args, "--key-file", keyFile]),
+    signing: (...args) => probative([...args, "--key-file", keyFile, "--by", ACTOR.by]),
     verify: (...args) => probative(["case", "verify", folder, "--public-key", publicKey, ...args]),
     async addRun(drafts, evidence = "E1") {
       const held = openCase(folder);

@@ -92,7 +92,7 @@ const args = ["investigate", join(out, "evidence"), "--symbols", symbols, "--out
 const { stdout, stderr } = await probative([...args, "--demo-key"]);
 console.log(stdout, stderr);
 
-const { findings, coverage } = readRun(run);
+const { findings, coverage, complete } = readRun(run);
 const seal = JSON.parse(readFileSync(join(run, "seal.json"), "utf8"));
 assert.equal(seal.confinement, "bubblewrap");
 const found = (kind) => findings.find((finding) => finding.kind === kind);
@@ -102,7 +102,7 @@ assert.ok(
   found("process-injection").members[0].head.startsWith(Buffer.from("marker").toString("hex")),
 );
 assert.deepEqual(findings.map(({ kind }) => kind).sort(), ["process-injection", "shell-history"]);
-assert.deepEqual(coverage.map(({ status }) => status), ["read"]);
+assert.ok(complete && coverage.some(({ kind, status }) => kind === "memory" && status === "read"));
 const verified = await probative(["verify", run, "--demo-key"]);
 assert.equal(verified.code, 0, verified.stdout + verified.stderr);
 console.log("Volatility found the planted process and the typed command.");
