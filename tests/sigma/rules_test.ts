@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { deflateRawSync, gzipSync } from "node:zlib";
+import { plainEvent } from "../../src/formats/evtx/event.ts";
+import { plannerOf } from "../../src/formats/sigma/matcher.ts";
 import { burstsIn } from "../../src/formats/sigma/correlation.ts";
 import { plainCommand } from "../../src/formats/sigma/plain_command.ts";
 import { loadRules } from "../../src/formats/sigma/rules.ts";
@@ -82,6 +84,39 @@ Deno.test("a rule that is not supported is named with the reason, and others sti
   for (const text of ["", "a: [", "just text", "a: 1\na: 2", "- 1"]) {
     assert.equal((await loadRules([{ name: "a.yml", text }])).unsupported.length, 1, text);
   }
+});
+
+Deno.test("a rule for a log that Windows does not keep is foreign, and a misspelt one is not", async () => {
+  const from = (logsource: object, name?: string) => ({ ...selecting({ A: 1 }), logsource, name });
+  const { unsupported } = await load([
+    from({ product: "aws", service: "cloudtrail" }, "cloud"),
+    from({ product: "linux", service: "auditd" }),
+    from({ category: "proxy" }),
+    from({ product: "windows", category: "file_access" }),
+    from({ product: "windows", service: "securty" }),
+    from({ category: "proces_creation" }),
+    {
+      correlation: { type: "event_count", rules: ["cloud"], timespan: "1m", condition: { gt: 1 } },
+    },
+  ]);
+  assert.deepEqual(unsupported.map(({ foreign }) => +foreign), [1, 1, 1, 1, 0, 0, 1]);
+});
+
+Deno.test("antivirus rules read Defender's detections", async () => {
+  const selection = { "Signature|startswith": "HackTool", Filename: "C:\\a.exe" };
+  const { detections } = await load([{
+    ...selecting(selection),
+    logsource: { category: "antivirus" },
+  }]);
+  const type = {
+    channel: "Microsoft-Windows-Windows Defender/Operational",
+    provider: "",
+    id: 1116,
+  };
+  const data = { "Threat Name": "HackTool:Win32/Example", Path: "file:_C:\\a.exe" };
+  const matched = [];
+  plannerOf(detections)(type)(plainEvent(type, null, {}, data), (rule) => matched.push(rule));
+  assert.deepEqual(matched, detections);
 });
 
 Deno.test("what YAML could take for a number or a date is matched as it is written", async () => {

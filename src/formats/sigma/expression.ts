@@ -3,6 +3,9 @@ export class UnsupportedRule extends Error {
   override name = "UnsupportedRule";
 }
 
+/** A rule is for a log that no Windows machine keeps, such as a cloud's or a proxy's. */
+export class ForeignRule extends UnsupportedRule {}
+
 /** The values of one event, under the names that rules use. */
 export interface Fields {
   text(name: string): string | undefined;

@@ -1,6 +1,6 @@
 // Sigma's taxonomy: which events a `logsource` means, and what their fields are called there.
 import type { EventType, LogEvent } from "../evtx/event.ts";
-import { UnsupportedRule } from "./expression.ts";
+import { ForeignRule, UnsupportedRule } from "./expression.ts";
 import { encodedScript, plainCommand } from "./plain_command.ts";
 
 /** Reads a field that an event lacks, from the event or from its other mapped fields. */
@@ -18,6 +18,7 @@ export interface Route {
 
 export const SECURITY = "security";
 export const SYSMON = "microsoft-windows-sysmon/operational";
+const DEFENDER = "microsoft-windows-windows defender/operational";
 const POWERSHELL = ["microsoft-windows-powershell/operational", "powershellcore/operational"];
 const CLASSIC_POWERSHELL = "windows powershell";
 
@@ -78,6 +79,12 @@ export function processUser(event: LogEvent): string | undefined {
   return name && (domain ? `${domain}\\${name}` : name);
 }
 
+const DETECTED_MALWARE = new Map<string, Derive>([
+  ["Signature", (event) => event.field("Threat Name")],
+  // Defender puts the kind of thing first, as in `file:_C:\a.exe`.
+  ["Filename", (event) => event.field("Path")?.replace(/^\w+:_/, "")],
+]);
+
 const sysmon = (...ids: number[]): Route[] => [{ channel: SYSMON, ids }];
 const registry = (action: string): Route[] => [
   { channel: SYSMON, ids: [12], only: (event) => !!event.field("EventType")?.startsWith(action) },
@@ -98,6 +105,7 @@ const CATEGORIES = new Map<string, Route[]>(Object.entries({
       fields: commandIn("ImagePath").set("ImagePath", (event) => event.field("ServiceFileName")),
     },
   ],
+  antivirus: [{ channel: DEFENDER, ids: [1006, 1015, 1116], fields: DETECTED_MALWARE }],
   file_change: sysmon(2),
   network_connection: sysmon(3),
   sysmon_status: sysmon(4, 16),
@@ -138,6 +146,10 @@ const CATEGORIES = new Map<string, Route[]>(Object.entries({
 
 const windows = (...names: string[]): string[] => names.map((name) => `microsoft-windows-${name}`);
 
+const SERVICE_BUS = ["", "/admin", "/operational"].map((log) =>
+  `microsoft-servicebus-client${log}`
+);
+
 const CHANNELS: Record<string, string[]> = {
   "application": ["application"],
   "security": [SECURITY],
@@ -145,6 +157,10 @@ const CHANNELS: Record<string, string[]> = {
   "sysmon": [SYSMON],
   "powershell": POWERSHELL,
   "powershell-classic": [CLASSIC_POWERSHELL],
+  "application-experience": windows(
+    "application-experience/program-telemetry",
+    "application-experience/program-compatibility-assistant",
+  ),
   "applocker": windows(
     "applocker/exe and dll",
     "applocker/msi and script",
@@ -169,11 +185,16 @@ const CHANNELS: Record<string, string[]> = {
   "dns-server-audit": windows("dns-server/audit", "dnsserver/audit"),
   "driver-framework": windows("driverframeworks-usermode/operational"),
   "firewall-as": windows("windows firewall with advanced security/firewall"),
+  "hyper-v-worker": windows("hyper-v-worker", "hyper-v-worker-admin", "hyper-v-worker-operational"),
   "iis-configuration": ["microsoft-iis-configuration/operational"],
+  "kernel-event-tracing": windows("kernel-eventtracing", "kernel-eventtracing/admin"),
+  "kernel-shimengine": windows("kernel-shimengine/operational", "kernel-shimengine/diagnostic"),
   "ldap": windows("ldap-client/debug"),
+  "ldap_debug": windows("ldap-client/debug"),
   "lsa-server": windows("lsa/operational"),
-  "microsoft-servicebus-client": ["microsoft-servicebus-client"],
+  "microsoft-servicebus-client": SERVICE_BUS,
   "msexchange-management": ["msexchange management"],
+  "ntfs": windows("ntfs/operational"),
   "ntlm": windows("ntlm/operational"),
   "openssh": ["openssh/operational"],
   "printservice-admin": windows("printservice/admin"),
@@ -181,16 +202,21 @@ const CHANNELS: Record<string, string[]> = {
   "security-mitigations": windows(
     "security-mitigations/kernelmode",
     "security-mitigations/usermode",
+    "security-mitigations/kernel mode",
+    "security-mitigations/user mode",
   ),
+  "sense": windows("sense/operational"),
+  "servicebus-client": SERVICE_BUS,
   "shell-core": windows("shell-core/operational"),
   "smbclient-connectivity": windows("smbclient/connectivity"),
   "smbclient-security": windows("smbclient/security"),
+  "smbserver-connectivity": windows("smbserver/connectivity"),
   "taskscheduler": windows("taskscheduler/operational"),
   "terminalservices-localsessionmanager": windows(
     "terminalservices-localsessionmanager/operational",
   ),
   "vhdmp": windows("vhdmp/operational", "vhdmp-operational"),
-  "windefend": windows("windows defender/operational"),
+  "windefend": [DEFENDER],
   "wmi": windows("wmi-activity/operational"),
 };
 const SERVICES = new Map(
@@ -198,6 +224,12 @@ const SERVICES = new Map(
 );
 const EVERY_CHANNEL: Route[] = [{}];
 const LINUX: Route[] = [{ channel: LINUX_PROCESS.channel, fields: PROCESS }];
+
+/** The taxonomy's sources that name no product, and those of Windows that only a live trace has. */
+const IN_NO_EVENT_LOG = [
+  ...["apache", "database", "dns", "firewall", "nginx", "proxy", "webserver"],
+  ...["windows/file_access", "windows/file_rename"],
+];
 
 export interface LogSource {
   product?: string | null;
@@ -215,7 +247,10 @@ export function routesOf(source: LogSource): Route[] {
   const routes = category ? CATEGORIES.get(category)?.filter(isInService) : inService;
   if (routes?.length && (product ?? "windows") === "windows") return routes;
   const spelled = [product, category, service].filter(Boolean).join("/");
-  throw new UnsupportedRule(`no evidence that we read has its log source (${spelled || "none"})`);
+  if ((product ?? "windows") !== "windows" || IN_NO_EVENT_LOG.includes(spelled)) {
+    throw new ForeignRule(`its log source (${spelled}) is in no Windows event log`);
+  }
+  throw new UnsupportedRule(`its log source (${spelled || "none"}) is not known`);
 }
 
 export function leadsTo(route: Route, type: EventType): boolean {

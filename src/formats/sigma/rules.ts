@@ -2,7 +2,14 @@
 import { z } from "zod";
 import { parseCondition } from "./condition.ts";
 import { documentsIn } from "./documents.ts";
-import { ALL_VALUES, type Expression, join, testsIn, UnsupportedRule } from "./expression.ts";
+import {
+  ALL_VALUES,
+  type Expression,
+  ForeignRule,
+  join,
+  testsIn,
+  UnsupportedRule,
+} from "./expression.ts";
 import { type Route, routesOf } from "./log_sources.ts";
 import { compileItem, type Libraries, librariesFor, type Value } from "./modifiers.ts";
 
@@ -44,7 +51,8 @@ export interface Correlation extends Heading {
 export interface RuleSet {
   detections: Detection[];
   correlations: Correlation[];
-  unsupported: { file: string; title?: string; reason: string }[];
+  /** One that is `foreign` could have matched no event of Windows. */
+  unsupported: { file: string; title?: string; reason: string; foreign?: boolean }[];
 }
 
 const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };
@@ -82,19 +90,24 @@ type Document = z.infer<typeof Document>;
 export async function loadRules(files: RuleFile[], proven = false): Promise<RuleSet> {
   const libraries = await librariesFor(files.map(({ text }) => text), proven);
   const set: RuleSet = { detections: [], correlations: [], unsupported: [] };
-  const attempt = (file: string, title: string | undefined, work: () => void): void => {
+  const foreigners = new Map<string | undefined, ForeignRule>();
+  const attempt = (file: string, raw: Record<string, unknown>, work: () => void): void => {
     try {
       work();
     } catch (error) {
       if (!(error instanceof UnsupportedRule)) throw error;
-      set.unsupported.push({ file, title, reason: error.message });
+      const foreign = error instanceof ForeignRule;
+      if (foreign) {
+        for (const name of [raw.id, raw.name]) foreigners.set(name?.toString(), error);
+      }
+      set.unsupported.push({ file, title: raw.title?.toString(), reason: error.message, foreign });
     }
   };
   const waiting: [string, Document][] = [];
   for (const { name: file, text } of files) {
-    attempt(file, undefined, () => {
+    attempt(file, {}, () => {
       for (const raw of documentsIn(text)) {
-        attempt(file, raw.title?.toString(), () => {
+        attempt(file, raw, () => {
           const document = validated(raw);
           if (document.correlation) waiting.push([file, document]);
           else set.detections.push(detectionOf(file, document, libraries));
@@ -104,8 +117,11 @@ export async function loadRules(files: RuleFile[], proven = false): Promise<Rule
   }
   const generated = new Set<Detection>();
   for (const [file, document] of waiting) {
-    attempt(file, document.title, () => {
+    attempt(file, document, () => {
       const { rules, generate = document.generate } = document.correlation!;
+      if (rules.length > 0 && rules.every((name) => foreigners.has(name))) {
+        throw foreigners.get(rules[0]);
+      }
       const bases = new Set(rules.map((name) => baseOf(name, file, set.detections)));
       const correlation = correlationOf(file, document);
       set.correlations.push(correlation);
