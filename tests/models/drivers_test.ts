@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Model } from "../../src/clerk/models/model.ts";
 import { DEMO_CASE } from "../../src/clerk/paths.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
 import { probative } from "../support/cli.ts";
@@ -180,6 +181,37 @@ Deno.test("openai: parsed arguments are taken, and reasoning and signatures go b
   for (const { tools } of run.requests) {
     assert.ok(tools.length <= 128 && tools.every((name) => /^[\w-]{1,64}$/.test(name)));
   }
+});
+
+Deno.test("openai: a model that takes tools only with reasoning off is asked that way", async () => {
+  const error = { message: "To use function tools, set reasoning_effort to 'none'." };
+  const run = await drive(
+    "openai",
+    ({ raw }) =>
+      JSON.parse(raw).reasoning_effort === "none"
+        ? DONE
+        : Response.json({ error }, { status: 400 }),
+  );
+  assert.doesNotMatch(run.stdout, /took over/);
+  assert.equal(run.events("reasoning")[0].sent_sha256, sha256(run.requests[1].raw));
+});
+
+Deno.test("claude: a reply that was cut off while thinking is not sent back", async () => {
+  let asked = 0;
+  const run = await drive("claude", () => asked++ === 0 ? { stop: "cut" } : DONE);
+  assert.match(run.requests[1].raw, /You were cut off/);
+  assert.doesNotMatch(run.requests[1].raw, /Let me think/);
+});
+
+Deno.test("claude: a Retry-After of a day does not hold the run past its bound", async () => {
+  const limited = () => Response.json({}, { status: 429, headers: { "retry-after": "86400" } });
+  await using server = scriptedModel("claude", limited);
+  using temp = tempFolder();
+  Deno.writeTextFileSync(temp.join("env"), `${server.keyName}=${API_KEY}`);
+  const choice = { driver: "claude", baseUrl: server.url, envFile: temp.join("env") };
+  const model = new Model({ ...choice, bounds: { callSeconds: 1 } });
+  const request = { role: "triage", system: "You do triage", tools: [], results: [], text: "\n{}" };
+  await assert.rejects(model.turn(request, () => {}), /no reply in 1 s/);
 });
 
 Deno.test("claude: with no API key nothing is sent, and the output and the log say so", async () => {

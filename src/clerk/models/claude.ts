@@ -42,6 +42,8 @@ export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
     if (!Array.isArray(content)) throw new Error("the server's reply holds no message");
     // Thinking blocks must go back exactly as they came. Blank text and empty messages may not.
     const kept = content.filter((block) => block.type !== "text" || block.text.trim());
+    // Nor may a message end in thinking, as one that was cut off can.
+    while (kept.at(-1)?.type.endsWith("thinking")) kept.pop();
     if (kept.length > 0) messages.push({ role: "assistant", content: kept });
 
     const cached = (usage.cache_creation_input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0);

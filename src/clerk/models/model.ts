@@ -9,6 +9,9 @@ const PROVIDERS = {
   claude: { prefix: "ANTHROPIC", model: "claude-sonnet-5-6", load: () => import("./claude.ts") },
 };
 
+/** With its retries. One SDK waits for as long as `Retry-After` says, even for days. */
+const TURN_SECONDS = 20 * 60;
+
 export interface ModelChoice {
   driver: keyof typeof PROVIDERS;
   model?: string;
@@ -61,17 +64,20 @@ export class Model {
   }
 
   async turn(request: TurnRequest, record: (entry: Entry) => void): Promise<Turn> {
-    const maxTokens = Bounds.shape.tokens.parse(this.choice.bounds?.tokens);
+    const { tokens: maxTokens, callSeconds } = Bounds.parse(this.choice.bounds ?? {});
     if (this.#tokens >= maxTokens) {
       this.#giveUp(`the bound of ${maxTokens} tokens was hit`);
     }
     if (this.notice) throw new Error(this.notice);
     const { role } = request;
+    // An agent that waits past the bound on a call is taken for hung, and its findings are lost.
+    const seconds = Math.min(TURN_SECONDS, callSeconds);
+    const late = AbortSignal.timeout(seconds * 1000);
     try {
       const { startChat } = await PROVIDERS[this.choice.driver].load();
       const endpoint = { ...this.endpoint, apiKey: this.#apiKey ?? "none" };
       const chat = this.#chats.getOrInsertComputed(role, () => startChat(endpoint));
-      const { sent, ...reply } = await chat(request, this.#stop.signal);
+      const { sent, ...reply } = await chat(request, AbortSignal.any([this.#stop.signal, late]));
       const { tokens, thinking, ...turn } = JSON.parse(
         this.#redact(JSON.stringify(reply)),
       ) as typeof reply;
@@ -92,6 +98,7 @@ export class Model {
       });
       return turn;
     } catch (error) {
+      if (late.aborted) this.#giveUp(`the endpoint gave no reply in ${seconds} s`);
       this.#giveUp(`the endpoint failed (${this.#redact((error as Error).message).slice(0, 300)})`);
       this.stop();
       throw new Error(this.notice);

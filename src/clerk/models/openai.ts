@@ -14,6 +14,25 @@ interface Thinking {
 export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
   const client = new OpenAI({ apiKey, baseURL, ...CLIENT_OPTIONS });
   const messages: OpenAI.ChatCompletionMessageParam[] = [];
+  let effort: "none" | undefined;
+
+  /** From gpt-5.6 on, this API takes tools only with reasoning off, which older models refuse. */
+  async function ask(
+    request: OpenAI.ChatCompletionCreateParamsNonStreaming,
+    signal: AbortSignal,
+  ): Promise<OpenAI.ChatCompletion & { sent: string }> {
+    const body = { ...request, reasoning_effort: effort };
+    const sent = JSON.stringify(body);
+    try {
+      return { ...await client.chat.completions.create(body, { signal }), sent };
+    } catch (error) {
+      const isAboutEffort = error instanceof OpenAI.BadRequestError &&
+        error.message.includes("reasoning_effort");
+      if (effort || !isAboutEffort) throw error;
+      effort = "none";
+      return ask(request, signal);
+    }
+  }
 
   return async ({ system, tools, results, text }, signal) => {
     if (messages.length === 0) messages.push({ role: "system", content: system });
@@ -30,8 +49,7 @@ export function startChat({ model, apiKey, baseURL }: Endpoint): Chat {
         function: { name, description, parameters: inputSchema },
       })),
     };
-    const sent = JSON.stringify(body);
-    const { choices, usage } = await client.chat.completions.create(body, { signal });
+    const { choices, usage, sent } = await ask(body, signal);
     if (!choices?.[0]?.message) throw new Error("the server's reply holds no message");
     const [{ message, finish_reason }] = choices;
 
