@@ -83,6 +83,16 @@ Deno.test("a region's dump and disassembly may span lines in the middle of a row
   assert.deepEqual(regions.map(({ head }) => head), ["90".repeat(32), "90".repeat(32)]);
 });
 
+Deno.test("a dump of eight bytes to a line, as version 2.7 prints it, is read whole", async () => {
+  const Hexdump = `\n${"00 ".repeat(7)}00\t........\n${"ab ".repeat(7)}ab\t........`;
+  const row = { PID: 1, Process: "a", Start: "0x1000", End: "0x2000", Protection: "rwx", Hexdump };
+  for (const render of [text, RENDERERS.jsonl]) {
+    const files = { "m.txt": render([{ ...row, Disasm: "\n0x1000:\tnop\t" }]) };
+    const [{ head }] = await observed(files, "memory_regions");
+    assert.equal(head, "00".repeat(8) + "ab".repeat(8));
+  }
+});
+
 Deno.test("a Run value is an autorun, with or without the renderer's quotes", async () => {
   const row = (Type, Data) => ({
     "Last Write Time": at(3),

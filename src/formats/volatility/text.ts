@@ -24,6 +24,8 @@ const FREE_TEXT = /^(Args|Command|Disasm)$/i;
 const MAX_COLUMNS = 256;
 const ROW_START = /^(\*+ )?\d+\t/;
 const DISASSEMBLY = /^0x[\da-f]+:\t/;
+/** Older versions dump eight bytes to a line, with a tab before their letters. */
+const NARROW_DUMP = /^([\da-f]{2} ){7}[\da-f]{2}\t/;
 
 /** The plugin that printed a text file, and its rows. */
 export function readText(source: ByteSource, damage: Damage): { plugin: Plugin; rows: Loose[] } {
@@ -66,7 +68,8 @@ function tabbed(names: string[], body: Piece[]): Split[] {
       rows.push({ values, offset, length });
     } else {
       // An instruction is an address, a mnemonic and operands, with tabs between them.
-      const rest = values.splice(0, DISASSEMBLY.test(text) ? 3 : 1).join(" ");
+      const parts = DISASSEMBLY.test(text) ? 3 : NARROW_DUMP.test(text) ? 2 : 1;
+      const rest = values.splice(0, parts).join(" ");
       open.values.push(`${open.values.pop()}\n${rest}`, ...values);
       open.length = offset + length - open.offset;
     }

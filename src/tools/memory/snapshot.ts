@@ -130,10 +130,13 @@ const OBSERVERS: Partial<Record<Plugin["gives"], Observer>> = {
   },
 };
 
-/** The bytes of a dump. Each line of a text one has sixteen, and then the same as letters. */
+/** The bytes of a dump. Each line of a text one has sixteen or eight, and then their letters. */
 function hexIn(dump: string): string {
   const lines = dump.replace(/^"/, "").trim().split("\n");
-  const bytes = lines.map((line) => lines.length > 1 ? line.trim().slice(0, 47) : line).join(" ");
+  const width = (lines[0].length < 16 * 3 - 1 ? 8 : 16) * 3 - 1;
+  const bytes = lines.map((line) => lines.length > 1 ? line.trim().slice(0, width) : line).join(
+    " ",
+  );
   return /^([\da-f]{2}( |$))*/.exec(bytes)![0].replaceAll(" ", "");
 }
 
