@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { Recording } from "../../cases/pcap/recording.ts";
 import { Capture } from "../../src/formats/pcap/capture.ts";
-import { FIELDS, layersOf } from "../../src/formats/pcap/frame.ts";
+import { FIELDS, layersOf, respelling } from "../../src/formats/pcap/frame.ts";
 import { Toolbox } from "../../src/agent/toolbox.ts";
 import { binaries } from "../external/installed.ts";
 import { callTool, conclusionOf, examine, openInvestigation } from "../support/agent.ts";
@@ -168,12 +168,23 @@ Deno.test("any line is counted as a frame, and none throws", () => {
   );
 });
 
-testWith(["tshark"], "a request that holds tshark's separator is kept whole", async () => {
-  using temp = tempFolder();
-  const recording = new Recording(new Date("2024-03-04T09:00:00Z"), "10.0.0.5");
-  const request = "GET / HTTP/1.1\r\nUser-Agent: a\x1fb\r\n\r\n";
-  recording.tcp(0, { address: "203.0.113.9", port: 80 }, [request]);
-  writeFileSync(temp.join("a.pcap"), recording.toPcap());
-  const { observations } = await callTool(temp.path, "pcap_http", {}, { binaries });
-  assert.equal(observations[0].user_agent, "a\x1fb");
+testWith(
+  ["tshark"],
+  "a request with tshark's separator and escapes is kept as it was sent",
+  async () => {
+    using temp = tempFolder();
+    const recording = new Recording(new Date("2024-03-04T09:00:00Z"), "10.0.0.5");
+    const request = "GET /..\\a\\\\v HTTP/1.1\r\nUser-Agent: a\x1fb\r\n\r\n";
+    recording.tcp(0, { address: "203.0.113.9", port: 80 }, [request]);
+    writeFileSync(temp.join("a.pcap"), recording.toPcap());
+    const { observations } = await callTool(temp.path, "pcap_http", {}, { binaries });
+    assert.equal(observations[0].user_agent, "a\x1fb");
+    assert.equal(observations[0].uri, "/..\\a\\\\v");
+  },
+);
+
+Deno.test("respelling() gives one text for what tshark 4.0 and 4.4 print", () => {
+  const older = "/..\\app\\\\v\x07\\r\\n";
+  assert.equal(respelling("4.0.17")(older), older);
+  assert.equal(respelling("4.4.19")(String.raw`/..\\app\\\\v\a\r\n`), older);
 });

@@ -42,6 +42,15 @@ export type Field = typeof FIELDS[number];
 
 const COLUMN = Object.fromEntries(FIELDS.map((field, index) => [field, index]));
 
+const ESCAPED: Record<string, string> = { "\\": "\\", a: "\x07", v: "\v" };
+
+/** Gives lines as tshark 4.0 spells them. From 4.2 on, it also escapes `\` and two controls. */
+export function respelling(version = "unknown"): (line: string) => string {
+  const [major, minor] = version.split(".").map(Number);
+  if (major < 4 || (major === 4 && minor < 2)) return (line) => line;
+  return (line) => line.replace(/\\([\\av])/g, (_, letter: string) => ESCAPED[letter]);
+}
+
 export class Frame {
   readonly #columns: string[];
   /** Since 1970, to a fraction of a microsecond; 0 where the capture gives no time. */

@@ -159,7 +159,7 @@ export async function covering<T>(
   }
 }
 
-function version(context: Context, binary: BinaryName): Promise<string | undefined> {
+export function version(context: Context, binary: BinaryName): Promise<string | undefined> {
   const { product, versionFlag } = ALLOWLIST[binary];
   // A product's programs share a version, so one of them is asked.
   const ask = (): Promise<string | undefined> =>

@@ -1,12 +1,12 @@
 import { EvidenceError } from "../../evidence/byte_source.ts";
 import { scan } from "../../evidence/scan.ts";
 import { Capture } from "../../formats/pcap/capture.ts";
-import { AGGREGATOR, FIELDS } from "../../formats/pcap/frame.ts";
+import { AGGREGATOR, FIELDS, respelling } from "../../formats/pcap/frame.ts";
 import { formatOptionalTime } from "../../formats/time.ts";
 import type { Context } from "../context.ts";
 import { type Argv, argv } from "../external/argv.ts";
 import { onDisk } from "../external/places.ts";
-import { lines } from "../external/runner.ts";
+import { lines, requireBinary, version } from "../external/runner.ts";
 import type { Reading, Source } from "../source.ts";
 
 /** tshark keeps state for every frame, so it is made to forget after this many. */
@@ -31,14 +31,24 @@ export const PASS: Argv = argv`-n -M ${FRAMES_A_SESSION}
 
 export async function readCapture(source: Source, context: Context): Promise<Reading<Capture>> {
   if (source.bytes.size === 0) throw new EvidenceError("the file is empty");
+  requireBinary(context, "tshark");
   const capture = new Capture();
+  // The version is asked side by side with the pass, and any lines that come first wait for it.
+  const early: string[] = [];
+  let take = (line: string): unknown => early.push(line);
+  const versionKnown = version(context, "tshark").then((found) => {
+    const respell = respelling(found);
+    take = (line) => capture.add(respell(line));
+    early.splice(0).forEach(take);
+  });
   const input = source.file.diskPath && source.bytes.size > MAX_PIPED
     ? { args: argv`-r ${await onDisk(context, source.file)} ${PASS}` }
     : { args: argv`-r - ${PASS}`, stdin: source };
   const [{ problem }, sha256] = await Promise.all([
-    lines(context, { binary: "tshark", ...input }, (line) => capture.add(line)),
+    lines(context, { binary: "tshark", ...input }, (line) => take(line)),
     // Hashed while tshark works. If that fails, the inventory tries again and says why.
     scan(source.bytes, undefined, context).catch(() => undefined),
+    versionKnown,
   ]);
   if (problem && capture.frames === 0) throw new EvidenceError(problem);
 
