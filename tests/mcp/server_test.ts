@@ -125,6 +125,24 @@ Deno.test("a client that ends the server with a signal still leaves its findings
   assert.equal((await probative(["verify", out, "--demo-key"])).code, 0);
 });
 
+Deno.test("when the agent dies, the client and the sealed run are both told", async () => {
+  using temp = tempFolder();
+  const out = temp.join("run");
+  {
+    await using mcp = await connect(["mcp", DEMO_CASE, "--demo-key", "--out", out]);
+    await mcp.call("start_investigation");
+    const children = Deno.readTextFileSync(`/proc/${mcp.pid}/task/${mcp.pid}/children`);
+    for (const pid of children.trim().split(" ")) Deno.kill(Number(pid), "SIGKILL");
+    let reply;
+    // A sandbox takes a moment to pass its death on.
+    do reply = await mcp.client.callTool({ name: "open_case" }); while (!reply.isError);
+    assert.match(reply.content[0].text, /the agent stopped unexpectedly/);
+  }
+  const { complete, unfinished } = JSON.parse(Deno.readTextFileSync(`${out}/seal.json`));
+  assert.ok(!complete);
+  assert.match(unfinished[0], /stopped unexpectedly.*open_case.*findings .* are lost/);
+});
+
 Deno.test("mcp-config prints a configuration that works, and writes the roles", async () => {
   using temp = tempFolder();
   const keys = await keyOptions(temp);

@@ -14,6 +14,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import project from "../../../deno.json" with { type: "json" };
 import { PLAYBOOK, promptFor, ROLES } from "../../agent/playbook.ts";
+import { causeOf } from "../../custody/files.ts";
 import { Role } from "../../tools/tool.ts";
 import { engage } from "../investigate.ts";
 import type { SealedRun } from "../sealing.ts";
@@ -28,6 +29,7 @@ const PROMPTS = [
 const AFTER_SIGNAL_MS = 200;
 /** Some binaries say nothing for hours, and clients give up on a call that is silent. */
 const HEARTBEAT_MS = 10_000;
+const AFRESH = "If the agent has stopped, start the server again for a new run.";
 
 /**
  * Serves one client on stdio. When it leaves, or `options.signal` fires, the policy finishes what
@@ -48,6 +50,9 @@ export async function serveMcp(options: McpOptions): Promise<SealedRun> {
   const engagement = await engage({ ...options, progress, signal: overdue.signal }, "client");
   const { agent, run } = engagement;
   const tools = await offeredTools(engagement, options);
+
+  /** The call that was first to get no answer from the agent. */
+  let broken: string | undefined;
 
   const server = new Server(
     { name: "probative", version: project.version },
@@ -76,6 +81,11 @@ export async function serveMcp(options: McpOptions): Promise<SealedRun> {
     const heartbeat = setInterval(tell, HEARTBEAT_MS, `${name} is still at work`);
     try {
       return await tool.call(args, extra.signal);
+    } catch (error) {
+      if (!extra.signal.aborted) broken ??= name;
+      // A protocol error is for a bad request, and a client need not show it to its model.
+      const text = `${name} failed: ${causeOf(error)}. Nothing can be concluded from it. ${AFRESH}`;
+      return { content: [{ type: "text", text }], isError: true };
     } finally {
       clearInterval(heartbeat);
       listeners.delete(tell);
@@ -99,5 +109,11 @@ export async function serveMcp(options: McpOptions): Promise<SealedRun> {
   await server.connect(new StdioServerTransport());
   await left.promise;
   await server.close();
-  return engagement.finish(() => agent.investigate());
+  return engagement.finish(() =>
+    agent.investigate().catch((cause) => {
+      const when = broken ? ` (the first call to fail was ${broken})` : "";
+      const loss = "The findings made until then are lost, so this run shows none";
+      throw new Error(`${causeOf(cause)}${when}. ${loss}`, { cause });
+    })
+  );
 }
