@@ -23,7 +23,7 @@ Deno.test("a fleet of fifty mixed hosts", async (t) => {
 
   await t.step("resumes after a kill, keeps its runs, and admits no second clerk", async () => {
     await using first = started(probativeCommand(args, launch));
-    await until("a host is done", () => namesIn(out, "hosts").length > 0);
+    await until("a host is done", () => namesIn(out, "hosts").length > 0, first);
     assert.match((await probative(args)).stderr, /Another "probative fleet" is at work/);
     await first.kill();
     const before = ofEachRun(out, "seal.json");

@@ -33,7 +33,7 @@ async function startRedis(port: number, cwd: string) {
   const server = started(
     new Deno.Command("redis-server", { args, cwd, stdout: "piped", stderr: "piped" }),
   );
-  await until("Redis listens", () => /Ready to accept/i.test(server.said()));
+  await until("Redis listens", () => /Ready to accept/i.test(server.said()), server);
   return server;
 }
 
@@ -80,25 +80,34 @@ testWith(["redis-server"], "two workers on a real Redis", async (t) => {
   await t.step("one killed in mid-job, and one that wakes late, leave one run a host", async () => {
     const clerk = fleet("killed");
     const doomed = worker();
-    await until("a run is being drafted", drafting("killed"));
+    await until("a run is being drafted", drafting("killed"), clerk, doomed);
     await doomed.kill();
     const sleeper = worker();
-    await until("it has a job", () => namesIn(temp.path, "killed", "work").length > 1);
+    await until(
+      "it has a job",
+      () => namesIn(temp.path, "killed", "work").length > 1,
+      clerk,
+      sleeper,
+    );
     sleeper.child.kill("SIGSTOP");
     workers.push(sleeper, worker());
     assert.equal(await clerk.exit, 2, clerk.said());
     const seals = ofEachRun(temp.join("killed"), "seal.json");
     sleeper.child.kill("SIGCONT");
-    await until("the sleeper is done", () => sleeper.said().includes("Finished"));
+    await until("the sleeper is done", () => sleeper.said().includes("Finished"), sleeper);
     assert.deepEqual(ofEachRun(temp.join("killed"), "seal.json"), seals);
     await assertAsLocal("killed");
   });
 
   await t.step("a restart of Redis that loses every job leaves one run a host", async () => {
     const clerk = fleet("restarted");
-    await until("a run is being drafted", drafting("restarted"));
+    await until("a run is being drafted", drafting("restarted"), clerk, ...workers);
     await redis.kill();
-    await until("a worker notices", () => workers.some(({ said }) => /ECONNREFUSED/.test(said())));
+    await until(
+      "a worker notices",
+      () => workers.some(({ said }) => /ECONNREFUSED/.test(said())),
+      ...workers,
+    );
     assert(namesIn(temp.path, "restarted", "hosts").length < 7);
     processes.use(await startRedis(port, temp.path));
     assert.equal(await clerk.exit, 2, clerk.said());

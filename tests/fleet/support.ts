@@ -21,8 +21,14 @@ export function ofEachRun(out: string, file: string) {
   return Object.fromEntries(namesIn(out, "hosts").map(read));
 }
 
-export async function until(what: string, holds: () => unknown) {
+/** Waits for something that needs these processes, and fails at once if one of them ends. */
+export async function until(what: string, holds: () => unknown, ...needed: Started[]) {
   for (const start = Date.now(); !holds(); await sleep(20)) {
+    for (const { ended, exit, said } of needed) {
+      if (!ended()) continue;
+      const code = await exit;
+      assert(holds(), `a process ended with ${code} before ${what}:\n${said()}`);
+    }
     assert(Date.now() - start < 240_000, `gave up waiting until ${what}`);
   }
 }
@@ -41,5 +47,6 @@ export function started(command: Deno.Command) {
     if (!ended) child.kill("SIGKILL");
     await exit;
   };
-  return { child, exit, kill, said: () => said, [Symbol.asyncDispose]: kill };
+  return { child, exit, kill, said: () => said, ended: () => ended, [Symbol.asyncDispose]: kill };
 }
+type Started = ReturnType<typeof started>;
