@@ -6,7 +6,8 @@ import { causeOf } from "../custody/files.ts";
 import { FLEET_FORMATS } from "../custody/fleet_layout.ts";
 import { canonicalAddress, reachOf } from "../formats/indicators/addresses.ts";
 import { comparablePath } from "../formats/windows_path.ts";
-import { autorun, execution, logon, presence } from "../tools/host_observations.ts";
+import { autorun, execution, presence } from "../tools/host_observations.ts";
+import { logonCount } from "../tools/network/logons.ts";
 import type { Observation } from "../tools/observation.ts";
 import { hostFact } from "../tools/windows/observations.ts";
 
@@ -55,7 +56,7 @@ export type Listing = Pick<Census, "names" | "items" | "arrivals"> & { unfinishe
 const CALLS: [tool: string, args?: object][] = [
   ["list_host_facts"],
   ["list_autoruns"],
-  ["list_logons"],
+  ["count_logons"],
   ["list_amcache"],
   // Of the other artifacts that show a program running, none has its hash.
   ["list_executions", { contains: "sysmon" }],
@@ -71,17 +72,16 @@ export async function takeCensus(agent: AgentLink): Promise<Listing> {
 
   function note(row: Observation, seq: number): void {
     if (hostFact.is(row) && row.name === "computer_name") names.add(shortName(row.value));
-    if (logon.is(row) && row.computer) names.add(shortName(row.computer));
+    if (logonCount.is(row) && row.computer) names.add(shortName(row.computer));
     const item = itemOf(row);
     if (item) items.getOrInsert(`${item.type} ${item.value}`, { ...item, seq });
     const arrival = arrivalOf(row);
     if (!arrival) return;
-    const { time, ...who } = arrival;
-    const fresh = { ...who, count: 0, first: time, last: time, seq };
-    const known = arrivals.getOrInsert(JSON.stringify(who), fresh);
-    known.count++;
-    if (time < known.first) known.first = time;
-    if (time > known.last) known.last = time;
+    const { count, first, last, ...who } = arrival;
+    const known = arrivals.getOrInsert(JSON.stringify(who), { ...arrival, count: 0, seq });
+    known.count += count;
+    if (first < known.first) known.first = first;
+    if (last > known.last) known.last = last;
   }
 
   try {
@@ -132,10 +132,10 @@ function itemOf(row: Observation): Omit<Item, "seq"> | undefined {
   return type && { type, value: row.hashes![type], path: comparablePath(row.path) };
 }
 
-function arrivalOf(
-  row: Observation,
-): Pick<Arrival, "computer" | "address" | "user" | "logon_type"> & { time: string } | undefined {
-  if (!logon.is(row) || !row.success || !REMOTE.includes(row.logon_type ?? 0)) return undefined;
+function arrivalOf(row: Observation): Omit<Arrival, "seq"> | undefined {
+  if (!logonCount.is(row) || !row.success || !REMOTE.includes(row.logon_type ?? 0)) {
+    return undefined;
+  }
   const given = canonicalAddress(row.from_address ?? "");
   const address = given && reachOf(given) !== "special" ? given : null;
   const named = shortName(row.from_computer ?? "").replace(/^-$/, "");
@@ -144,5 +144,6 @@ function arrivalOf(
   const computer = named && !isOwn ? named : null;
   if (!computer && !address) return undefined;
   const user = row.domain ? `${row.domain}\\${row.user}` : row.user;
-  return { computer, address, user, logon_type: row.logon_type!, time: row.time };
+  const { count, time: first, last } = row;
+  return { computer, address, user, logon_type: row.logon_type!, count, first, last };
 }

@@ -7,6 +7,7 @@ import { FILTER, type Filter, HostArgument, matching } from "../filter.ts";
 import { type Citation, lazyRows, type Observation, type Rows } from "../observation.ts";
 import { defineTool, type Tool, type ToolSpec } from "../tool.ts";
 import { byTime, connectionOf } from "./connections.ts";
+import { countLogons } from "./logons.ts";
 import * as observed from "./observations.ts";
 import { trafficOf } from "./traffic.ts";
 
@@ -159,6 +160,7 @@ export const tools: Tool[] = [
   pcapHttp,
   pcapTls,
   pcapSmtp,
+  countLogons,
 ];
 
 function defineMessageTool<M extends Message>(
