@@ -44,7 +44,9 @@ export async function readImage(source: Source, context: Context): Promise<Readi
   for (const plugin of ["pslist", ...FURTHER[system]]) {
     const name = `${system}.${plugin}`;
     try {
-      views[name] = fromBytes(new TextEncoder().encode(await print(system, plugin, run)));
+      const text = await print(system, plugin, run);
+      if (plugin === "bash" && text.trim() === "" && showsNoBash(outputs)) continue;
+      views[name] = fromBytes(new TextEncoder().encode(text));
       const found = await readOutput(views[name], name, { watch: context });
       outputs.push({ source: `${source.id}/${name}`, ...found });
       problems.push(...found.problems.map((problem) => `${name}: ${problem}`));
@@ -63,6 +65,12 @@ export async function readImage(source: Source, context: Context): Promise<Readi
     note: `read with ${outputs.map(({ plugin }) => plugin.name).join(", ")}`,
     views,
   };
+}
+
+/** Without a running bash there is no history to find, so finding none is no failure. */
+function showsNoBash(outputs: CitedOutput[]): boolean {
+  const list = outputs.find(({ plugin }) => plugin.gives === "list");
+  return list?.problems.length === 0 && !list.rows.some(({ name }) => name === "bash");
 }
 
 /** The system whose `pslist` finds its kernel. A miss costs a pass over the image. */
