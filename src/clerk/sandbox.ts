@@ -160,6 +160,8 @@ function environment(cache: AgentCache, scratch: string): Record<string, string>
     DENO_NO_PACKAGE_JSON: "1",
     DENO_DISABLE_NODE_SHIM: "1",
     NO_COLOR: "1",
+    // With no zone named, ICU compares every file of the system's zone database to find one.
+    TZ: "UTC",
     HOME: scratch,
     TMPDIR: scratch,
     ...systemRoot && { SystemRoot: systemRoot },
