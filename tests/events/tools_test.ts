@@ -201,6 +201,17 @@ Deno.test("a user's rule that cannot be run leaves the run incomplete, and is na
   assert.match(row.note, /"Our tool ran" was not run: .*azure/);
 });
 
+Deno.test("rules for other products, beside one that runs, are named and are no gap", async () => {
+  using folder = folderOf(EVENTS);
+  using own = folderOf([], {
+    "all.yml": `${USER_RULE}---${USER_RULE.replace("windows", "azure")}`,
+  });
+  const inputs = { sigma: [own.join("all.yml")] };
+  const { coverage, complete } = await examine(folder.path, { rules, inputs });
+  const { source, status } = coverage.find(({ kind }) => kind === "sigma");
+  assert.deepEqual([complete, source, status], [true, "all.yml#Our tool ran", "absent"]);
+});
+
 Deno.test("matches past the limit are a gap, and repeats are not", async () => {
   using own = folderOf([], { "ours.yml": USER_RULE });
   const runs = (commandOf: (i: number) => string) =>

@@ -3,8 +3,10 @@ import type { EventType } from "../../formats/evtx/event.ts";
 import { type Plan, plannerOf } from "../../formats/sigma/matcher.ts";
 import { loadRules, type RuleFile, type RuleSet } from "../../formats/sigma/rules.ts";
 import { encodingOf } from "../../formats/table/head.ts";
+import type { Coverage } from "../../guard/coverage.ts";
 import { entriesAt } from "../inputs.ts";
 import type { Job } from "../job.ts";
+import { gapRow } from "../source.ts";
 
 const BUNDLED = join(import.meta.dirname!, "../../rules/events/sigma");
 const MAX_FILE = 4 * 1024 * 1024;
@@ -25,6 +27,25 @@ export function sigmaOf(job: Job): Promise<Sigma> {
     const user = await rulesIn(job.inputs.sigma);
     return { bundled, user, planFor: plannerOf([...bundled.detections, ...user.detections]) };
   });
+}
+
+/** Names each rule that was not run. A foreign one is no gap, unless none of the user's runs. */
+export function notRun(rules: RuleSet["unsupported"], user: RuleSet): Coverage[] {
+  const { absent = [], unsupported = [] } = Object.groupBy(
+    rules,
+    ({ foreign }) => foreign && user.detections.length > 0 ? "absent" : "unsupported",
+  );
+  const gaps = [...Map.groupBy(unsupported, ({ file }) => file)].map(([file, all]) => {
+    const notes = all.map(({ title, reason }) =>
+      `${title ? `"${title}"` : "it"} was not run: ${reason}`
+    );
+    return gapRow(file, "sigma", "unsupported", notes.join("; "));
+  });
+  // One note for all, so that a summary counts them on one line.
+  const note = "not run: the rule is for a log that Windows does not keep as events";
+  return gaps.concat(
+    absent.map(({ file, title }) => gapRow(`${file}#${title}`, "sigma", "absent", note)),
+  );
 }
 
 async function rulesIn(paths: string[], proven = false): Promise<RuleSet> {

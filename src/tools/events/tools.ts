@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Heading } from "../../formats/sigma/rules.ts";
 import { FILTER, HostArgument } from "../filter.ts";
-import { gapRow } from "../source.ts";
 import { searched } from "../list.ts";
 import { ArgumentError, defineTool, type Tool } from "../tool.ts";
 import type { EventLog } from "./event_log.ts";
@@ -49,7 +48,7 @@ export const matchSigma = defineTool({
       .describe("`user` for those of --sigma, or a bundled kind such as log-clearing. Else all."),
   },
   async run({ host, rules: which }, context) {
-    const [{ sigmaOf }, { matchesOf }] = await Promise.all([
+    const [{ notRun, sigmaOf }, { matchesOf }] = await Promise.all([
       import("./sigma.ts"),
       import("./matches.ts"),
     ]);
@@ -70,15 +69,13 @@ export const matchSigma = defineTool({
       const kinds = new Set(sigma.bundled.detections.map(({ file }) => file.slice(6, -4)));
       throw new ArgumentError(`Give \`rules\` as one of: user, ${[...kinds].join(", ")}.`);
     }
-    for (const [file, all] of Map.groupBy(rules.unsupported, ({ file }) => file)) {
-      const notes = all.map(({ title, reason }) =>
-        `${title ? `"${title}"` : "it"} was not run: ${reason}`
-      );
-      context.gap(gapRow(file, "sigma", "unsupported", notes.join("; ")));
-    }
+    for (const row of notRun(rules.unsupported, sigma.user)) context.gap(row);
     return {
       observations: await matchesOf(context, context.inventory.host(host), sigma, rules),
-      summary: { rules: rules.detections.length + rules.correlations.length },
+      summary: {
+        rules: rules.detections.length + rules.correlations.length,
+        not_run: rules.unsupported.length || undefined,
+      },
     };
   },
 });
