@@ -1,23 +1,28 @@
 // Outlook's PST and OST files ([MS-PST]), through pst-extractor, which trusts what it reads.
 import { Buffer } from "node:buffer";
 import { PSTFile, type PSTFolder, type PSTMessage } from "pst-extractor";
+import type { PSTObject } from "pst-extractor/dist/PSTObject.class.js";
 import { PSTUtil } from "pst-extractor/dist/PSTUtil.class.js";
 import { EvidenceError, read } from "../../evidence/byte_source.ts";
 import { openFile } from "../../evidence/file.ts";
 import { produce, reasonOf } from "../contained.ts";
 import { formatTime, fromUnixMilliseconds } from "../time.ts";
-import { type Attachment, attachmentOf } from "./attachment.ts";
-import { type Heading, headingOf } from "./heading.ts";
+import type { Attachment } from "./attachment.ts";
+import type { Heading } from "./heading.ts";
+import {
+  BY_VALUE,
+  EMBEDDED,
+  filesIn,
+  headingOfItem,
+  MAX_DEPTH,
+  type Properties,
+} from "./outlook.ts";
 
 const NODE_TYPE = 0x1f;
 const FOLDER = 0x02;
 const MESSAGE = 0x04;
-const BY_VALUE = 1;
-const EMBEDDED = 5;
-const SENDER_SMTP_ADDRESS = 0x5d01;
 const PAGE = 4096;
 const MAX_PAGES = 4096;
-const MAX_DEPTH = 8;
 const MAX_ATTACHMENT = 160 * 1024 * 1024;
 
 /** One item, by its node id. It has no heading if it could not be read. */
@@ -63,7 +68,7 @@ produce<Item>(function* (path) {
     const folder = tried(() => folderOf(node.parentDescriptorIndexIdentifier)) ?? "";
     tried(() => {
       const message = PSTUtil.detectAndLoadPSTObject(file, node) as PSTMessage;
-      item.heading = headingOfItem(message, folder);
+      item.heading = headingIn(message, folder);
       item.attachments = attachmentsOf(message, node, 0);
     });
     yield item;
@@ -100,28 +105,21 @@ function tried<T>(work: () => T): T | undefined {
   }
 }
 
-/** Mail that never crossed the internet has no header, only Outlook's own properties. */
-function headingOfItem(message: PSTMessage, folder: string): Heading {
-  const header = Buffer.from(message.transportMessageHeaders).toString("latin1");
-  const heading = headingOf(header, folder);
-  const recipients = Array.from({ length: message.numberOfRecipients }, (_, index) => {
-    const recipient = message.getRecipient(index);
-    return (recipient?.smtpAddress || recipient?.emailAddress || "").toLowerCase();
-  });
-  const sender = message["getStringItem"](SENDER_SMTP_ADDRESS) || message.senderEmailAddress;
-  const date = heading.date ?? timeOf(message.clientSubmitTime);
-  const delivered = heading.direction === "unknown" && message.receivedByAddress !== "";
+function headingIn(message: PSTMessage, folder: string): Heading {
+  const recipients = Array.from(
+    { length: message.numberOfRecipients },
+    (_, index) => message.getRecipient(index),
+  ).filter((recipient) => recipient !== null).map(propertiesOf);
+  return { ...headingOfItem(propertiesOf(message), recipients, folder), folder };
+}
+
+function propertiesOf(object: PSTObject): Properties {
   return {
-    ...heading,
-    time: timeOf(message.messageDeliveryTime) ?? heading.time ?? date,
-    date,
-    subject: message.subject || heading.subject,
-    from: heading.from ?? (sender.toLowerCase() || null),
-    from_name: heading.from_name ?? (message.senderName || null),
-    to: heading.to.length > 0 ? heading.to : recipients.filter(Boolean),
-    message_id: heading.message_id ?? (message.internetMessageId || null),
-    direction: delivered ? "received" : heading.direction,
-    folder,
+    text: (id) => object["getStringItem"](id),
+    time(id): string | null {
+      const milliseconds = object.getDateItem(id)?.getTime() ?? 0;
+      return milliseconds > 0 ? formatTime(fromUnixMilliseconds(milliseconds)) : null;
+    },
   };
 }
 
@@ -141,13 +139,6 @@ function attachmentsOf(message: PSTMessage, node: unknown, depth: number): Attac
       if (size > MAX_ATTACHMENT) throw new Error("an attachment is too large to hash");
       const bytes = Buffer.alloc(size);
       if (size > 0) stream!.readCompletely(bytes);
-      const inline = attached.contentId !== "" && attached.mimeTag.startsWith("image/");
-      return [attachmentOf(attached.longFilename || attached.filename || null, [bytes], inline)];
+      return filesIn(propertiesOf(attached), bytes, (cause) => faults.push(cause));
     }) ?? []).flat();
-}
-
-/** Outlook writes the year 4501 for "never". */
-function timeOf(date: Date | null): string | null {
-  const real = date && date.getTime() > 0 && date.getUTCFullYear() < 4500;
-  return real ? formatTime(fromUnixMilliseconds(date.getTime())) : null;
 }

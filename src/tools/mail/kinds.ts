@@ -1,4 +1,3 @@
-import { UnsupportedError } from "../../evidence/byte_source.ts";
 import { bufferOf, hasMagic } from "../../formats/bytes.ts";
 import { isMbox, isMessage, leadOf } from "../../formats/mail/signature.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
@@ -34,14 +33,11 @@ const text: Kind = {
   read: async (source, context) => (await import("./mbox.ts")).readMailbox(source, context),
 };
 
-const outlookMessage: SourceKind<never> = {
-  kind: "mail",
-  class: "mail",
+const outlookMessage: Kind = {
+  ...family,
   names: [".msg"],
   recognise: (file, head) => hasMagic(head, "\xd0\xcf\x11\xe0") && isNamed(file, /\.msg$/i),
-  read(): never {
-    throw new UnsupportedError("an Outlook .msg file is not read: convert it with `msgconvert`");
-  },
+  read: async (source) => (await import("./msg.ts")).readMsg(source),
 };
 
 /** Whether its name says that a file is mail, so that a damaged one fails aloud. */
