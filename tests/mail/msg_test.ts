@@ -8,6 +8,7 @@ import { sha256 } from "../../src/crypto/digest.ts";
 import { EvidenceError } from "../../src/evidence/byte_source.ts";
 import { Damage } from "../../src/formats/damage.ts";
 import { parseMsg } from "../../src/formats/mail/msg.ts";
+import { areColleagues } from "../../src/rules/exfiltration/addresses.ts";
 import { callTool } from "../support/agent.ts";
 import { folderOf } from "../windows/support.ts";
 
@@ -77,4 +78,12 @@ Deno.test("a .msg with any bytes changed is read or refused", () => {
     }),
     { seed: 1, numRuns: 2000 },
   );
+});
+
+Deno.test("a name in Exchange's directory gives way to the address that it stands for", () => {
+  const tags = { "0C1F001F": "/O=X/CN=ANN", "0076001F": "/o=x/cn=ann", "5D07001F": "a@x.example" };
+  const { heading } = parse(writeMsg({ tags, recipients: [{ "3003001F": "/o=x/cn=bo" }] }));
+  assert.deepEqual([heading.from, heading.to], ["a@x.example", ["/o=x/cn=bo"]]);
+  assert.ok(areColleagues("/o=x/cn=ann", "/o=x/cn=bo"));
+  assert.ok(!areColleagues("/o=x/cn=ann", "/o=y/cn=bo"));
 });

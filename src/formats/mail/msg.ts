@@ -8,12 +8,14 @@ import type { Attachment } from "./attachment.ts";
 import { parseCompound, type Storage } from "./compound.ts";
 import type { Heading } from "./heading.ts";
 import {
+  aliasesIn,
   BY_VALUE,
   EMBEDDED,
   filesIn,
   headingOfItem,
   MAX_DEPTH,
   type Properties,
+  withAliases,
 } from "./outlook.ts";
 
 const FIXED = "__properties_version1.0";
@@ -65,8 +67,10 @@ export function parseMsg(
   }
 
   const recipients = partsOf(root, "__recip").map((part) => propertiesOf(part, HEADER.part));
+  const item = propertiesOf(root, HEADER.message);
+  const aliases = new Map(aliasesIn(item, recipients));
   return {
-    heading: headingOfItem(propertiesOf(root, HEADER.message), recipients, folder),
+    heading: withAliases(headingOfItem(item, recipients, folder), aliases),
     attachments: attachmentsOf(root, 0),
   };
 }

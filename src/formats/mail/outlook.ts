@@ -18,6 +18,7 @@ export const MAX_DEPTH = 8;
 const PidTag = {
   Subject: 0x0037,
   ClientSubmitTime: 0x0039,
+  SentRepresentingEmailAddress: 0x0065,
   ReceivedByEmailAddress: 0x0076,
   TransportMessageHeaders: 0x007d,
   SenderName: 0x0c1a,
@@ -31,7 +32,12 @@ const PidTag = {
   AttachContentId: 0x3712,
   SmtpAddress: 0x39fe,
   SenderSmtpAddress: 0x5d01,
+  SentRepresentingSmtpAddress: 0x5d02,
+  ReceivedBySmtpAddress: 0x5d07,
 };
+
+/** The name of a mailbox in Exchange's directory, such as `/o=…/cn=…`, and its internet address. */
+export type Alias = [string, string];
 
 /** Mail that never crossed the internet has no header, only Outlook's own properties. */
 export function headingOfItem(item: Properties, recipients: Properties[], folder: string): Heading {
@@ -54,6 +60,26 @@ export function headingOfItem(item: Properties, recipients: Properties[], folder
     message_id: heading.message_id ?? (item.text(PidTag.InternetMessageId) || null),
     direction: delivered ? "received" : heading.direction,
   };
+}
+
+/** Sent mail often has only directory names, and other items say what those stand for. */
+export function aliasesIn(item: Properties, recipients: Properties[]): Alias[] {
+  const pair = (
+    of: Properties,
+    name: number,
+    address: number,
+  ): Alias => [of.text(name).toLowerCase(), of.text(address).toLowerCase()];
+  return [
+    pair(item, PidTag.SenderEmailAddress, PidTag.SenderSmtpAddress),
+    pair(item, PidTag.SentRepresentingEmailAddress, PidTag.SentRepresentingSmtpAddress),
+    pair(item, PidTag.ReceivedByEmailAddress, PidTag.ReceivedBySmtpAddress),
+    ...recipients.map((one) => pair(one, PidTag.EmailAddress, PidTag.SmtpAddress)),
+  ].filter(([name, address]) => name.startsWith("/o=") && address.includes("@"));
+}
+
+export function withAliases(heading: Heading, aliases: Map<string, string>): Heading {
+  const known = (name: string): string => aliases.get(name) ?? name;
+  return { ...heading, from: heading.from && known(heading.from), to: heading.to.map(known) };
 }
 
 /** Outlook keeps a signed message whole, as one attachment with the real ones inside it. */

@@ -10,6 +10,8 @@ import { formatTime, fromUnixMilliseconds } from "../time.ts";
 import type { Attachment } from "./attachment.ts";
 import type { Heading } from "./heading.ts";
 import {
+  type Alias,
+  aliasesIn,
   BY_VALUE,
   EMBEDDED,
   filesIn,
@@ -30,6 +32,7 @@ export interface Item {
   node: number;
   heading?: Heading;
   attachments?: Attachment[];
+  aliases?: Alias[];
   faults: string[];
 }
 
@@ -68,7 +71,9 @@ produce<Item>(function* (path) {
     const folder = tried(() => folderOf(node.parentDescriptorIndexIdentifier)) ?? "";
     tried(() => {
       const message = PSTUtil.detectAndLoadPSTObject(file, node) as PSTMessage;
-      item.heading = headingIn(message, folder);
+      const [properties, recipients] = [propertiesOf(message), recipientsOf(message)];
+      item.heading = { ...headingOfItem(properties, recipients, folder), folder };
+      item.aliases = aliasesIn(properties, recipients);
       item.attachments = attachmentsOf(message, node, 0);
     });
     yield item;
@@ -105,12 +110,11 @@ function tried<T>(work: () => T): T | undefined {
   }
 }
 
-function headingIn(message: PSTMessage, folder: string): Heading {
-  const recipients = Array.from(
+function recipientsOf(message: PSTMessage): Properties[] {
+  return Array.from(
     { length: message.numberOfRecipients },
     (_, index) => message.getRecipient(index),
   ).filter((recipient) => recipient !== null).map(propertiesOf);
-  return { ...headingOfItem(propertiesOf(message), recipients, folder), folder };
 }
 
 function propertiesOf(object: PSTObject): Properties {

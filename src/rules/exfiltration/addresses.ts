@@ -1,7 +1,9 @@
 import type { Heading } from "../../formats/mail/heading.ts";
 import { isPersonal } from "../../tools/browser/services.ts";
 
-const domainOf = (address: string): string => address.slice(address.lastIndexOf("@") + 1);
+/** A name in Exchange's directory starts with its organisation. */
+const domainOf = (address: string): string =>
+  /^\/o=[^/]*/.exec(address)?.[0] ?? address.slice(address.lastIndexOf("@") + 1);
 
 /** Whether two addresses are one, or of one organisation. A public mail service is not one. */
 export function areColleagues(a: string, b: string): boolean {

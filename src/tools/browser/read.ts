@@ -79,7 +79,7 @@ export async function readWebCache(source: Source, context: Context): Promise<Hi
   }
   if (hasMagic(read(source.bytes, ESE_STATE, 4), ESE_DIRTY)) {
     damage.add(
-      "it was copied while in use, and its logs are not replayed: run `esentutl /r V01` on a copy",
+      "it was copied while in use, and its logs are not replayed: run `esentutl /r V01 /d` in a copy of its folder",
     );
   }
   return { ...historyOf(source, entries.flat()), problems: damage.problems };

@@ -3,6 +3,7 @@ import { hasMagic, Struct } from "../../formats/bytes.ts";
 import { contained } from "../../formats/contained.ts";
 import { Damage } from "../../formats/damage.ts";
 import type { Heading } from "../../formats/mail/heading.ts";
+import { withAliases } from "../../formats/mail/outlook.ts";
 import type { Item } from "../../formats/mail/pst_worker.ts";
 import type { Context } from "../context.ts";
 import { onDisk } from "../external/places.ts";
@@ -19,8 +20,11 @@ export async function readPst(source: Source, context: Context): Promise<Reading
   const size = declaredSize(source.bytes);
   if (size > source.bytes.size) damage.add(`it is cut short: its header gives it ${size} bytes`);
   const letters: Kept[] = [];
+  const aliases = new Map<string, string>();
   const { path } = await onDisk(context, source.file);
-  const stopped = await contained<Item>(WORKER, path, ({ node, heading, attachments, faults }) => {
+  const stopped = await contained<Item>(WORKER, path, (item) => {
+    const { node, heading, attachments, faults } = item;
+    for (const [name, address] of item.aliases ?? []) aliases.getOrInsert(name, address);
     for (const fault of faults) damage.add(fault, `node ${node}`);
     if (!heading) return;
     letters.push({ node, heading, attachments, hasReplyTo: heading.reply_to.length > 0 });
@@ -32,7 +36,7 @@ export async function readPst(source: Source, context: Context): Promise<Reading
   return {
     value: {
       letters,
-      heading: ({ heading }) => heading,
+      heading: ({ heading }) => withAliases(heading, aliases),
       cite: ({ node }) => ({ source: source.id, row: node }),
     },
     records: letters.length,
