@@ -99,6 +99,28 @@ testWith(
   },
 );
 
+testWith(["tshark"], "a script's polling and an installer's stay anomalies", async () => {
+  const recording = record();
+  const temp = "C:\\Users\\ann\\AppData\\Local\\Temp";
+  const programs = {
+    dropped: `${temp}\\sync.exe`,
+    installer: `${temp}\\AppSetup.exe`,
+    library: "C:\\Windows\\System32\\rundll32.exe",
+    script: "C:\\Windows\\System32\\WindowsPowerShell\\v1.0\\powershell.exe",
+    unpacked: `${temp}\\is-4K2.tmp\\app.tmp`,
+  };
+  const sockets = Object.entries(programs).map(([name, path], index) =>
+    heldBy(path, callEveryMinute(recording, `${name}.example.com`, `203.0.113.${index + 1}`)[3])
+  );
+  assert.deepEqual(outline(await findingsOf([recording], sockets)), [
+    "beaconing dropped.example.com: provisional",
+    "beaconing installer.example.com: anomaly",
+    "beaconing library.example.com: provisional",
+    "beaconing script.example.com: anomaly",
+    "beaconing unpacked.example.com: anomaly",
+  ]);
+});
+
 testWith(["tshark"], "an IPv6 beacon is followed across rotated and copied files", async () => {
   const [first, second] = [0, 1].map(() => record("fd00::5", "fd00::1"));
   callEveryMinute(first, "c.example.com", "2001:db8::9", { count: 4 });

@@ -9,7 +9,7 @@ import {
   owningProcess,
   processesOf,
   type TrafficLead,
-  unlikelyProgram,
+  unlikelyProgramOrScript,
 } from "./owners.ts";
 
 const MIN_LONG_NAMES = 15;
@@ -73,7 +73,7 @@ export const dnsTunnel: Rule = defineRule<TunnelLead>({
       covers: ({ source_address, query = "" }) =>
         source_address === lookups.client && isUnder(query, lookups.domain),
     })),
-  checks: [realHosts, reputationService, approvedSoftware, unlikelyProgram, owningProcess],
+  checks: [realHosts, reputationService, approvedSoftware, unlikelyProgramOrScript, owningProcess],
   describe({ lookups }, settled) {
     const { client, domain, long_names, long_characters, records, examples, time } = lookups;
     return {

@@ -1,8 +1,15 @@
 // Ties traffic in a capture to the process that memory or an event log says was behind it.
 import { canonicalAddress } from "../../formats/indicators/addresses.ts";
+import { baseName } from "../../formats/text.ts";
 import { secondsBetween } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
-import { isCodeHost, isDropped } from "../../tools/host/places.ts";
+import {
+  isCodeHost,
+  isDropped,
+  isInstaller,
+  isInTemp,
+  isUnpacked,
+} from "../../tools/host/places.ts";
 import { connection } from "../../tools/host_observations.ts";
 import { listConnections } from "../../tools/host_tools.ts";
 import { flow } from "../../tools/network/observations.ts";
@@ -25,6 +32,8 @@ export interface TrafficLead extends Lead {
 /** A port is soon used again, and two clocks seldom agree to the second. */
 const SAME_SOCKET_SECONDS = 600;
 const MAX_CITED = 5;
+/** Monitors, backups and builds poll and upload through these all day. */
+const EVERYDAY_HOST = /^(powershell|pwsh|[wc]script|msbuild)(\.exe)?$/;
 
 export const owningProcess: CheckSpec<TrafficLead> = {
   id: "process",
@@ -42,29 +51,41 @@ export const owningProcess: CheckSpec<TrafficLead> = {
 };
 
 /** Rhythm and volume are signs. What makes them an event is the kind of program behind them. */
-export const unlikelyProgram: CheckSpec<TrafficLead> = {
-  id: "unlikely-program",
-  role: "establish",
-  question: "Were these very sockets held by a script host, or by a program in a scratch folder?",
-  ask: askOwners,
-  settle(lead, facts) {
-    const { owners, exact } = ownersOf(lead, facts);
-    const known = exact ? owners.filter(({ path }) => path) : [];
-    if (known.length === 0) return untestable("No source names the program that held them.");
-    const unlikely = known.filter(({ path }) => isUnlikely(path!));
-    if (unlikely.length === 0) {
-      return refuted(
-        `Nothing in the name or place of ${named(known)} is odd.`,
-        ...onePerProcess(known),
+export const unlikelyProgram: CheckSpec<TrafficLead> = heldBy(
+  (path) => isStray(path) || (isCodeHost(path) && !EVERYDAY_HOST.test(baseName(path))),
+);
+
+/** For traffic that no administrator's script makes either. */
+export const unlikelyProgramOrScript: CheckSpec<TrafficLead> = heldBy(
+  (path) => isStray(path) || isCodeHost(path),
+);
+
+function heldBy(isUnlikely: (path: string) => boolean): CheckSpec<TrafficLead> {
+  return {
+    id: "unlikely-program",
+    role: "establish",
+    question:
+      "Were these very sockets held by a program whose kind or folder is odd for such traffic?",
+    ask: askOwners,
+    settle(lead, facts) {
+      const { owners, exact } = ownersOf(lead, facts);
+      const known = exact ? owners.filter(({ path }) => path) : [];
+      if (known.length === 0) return untestable("No source names the program that held them.");
+      const unlikely = known.filter(({ path }) => isUnlikely(comparablePath(path!)));
+      if (unlikely.length === 0) {
+        return refuted(
+          `Honest software of the kind and in the place of ${named(known)} does the same.`,
+          ...onePerProcess(known),
+        );
+      }
+      return holds(
+        `${named(unlikely)} held the sockets, and runs others' code or lies in a scratch folder.`,
+        lead.observations[0],
+        ...onePerProcess(unlikely),
       );
-    }
-    return holds(
-      `${named(unlikely)} held the sockets, and is a script host or lies in a scratch folder.`,
-      lead.observations[0],
-      ...onePerProcess(unlikely),
-    );
-  },
-};
+    },
+  };
+}
 
 /** Nothing in evidence rules this out, so it keeps every finding of these rules from `confirmed`. */
 export const approvedSoftware: CheckSpec<TrafficLead> = {
@@ -127,9 +148,9 @@ function isSameSocket(captured: Connection, recorded: Connection): boolean {
   return routeOf(captured) === routeOf(recorded) && Math.abs(apart) <= SAME_SOCKET_SECONDS;
 }
 
-function isUnlikely(path: string): boolean {
-  const comparable = comparablePath(path);
-  return isDropped(comparable) || isCodeHost(comparable);
+/** Installers and portable tools unpack themselves into Temp, and report and upload from there. */
+function isStray(path: string): boolean {
+  return isDropped(path) && !isUnpacked(path) && !(isInTemp(path) && isInstaller(path));
 }
 
 function onePerProcess(owners: Connection[]): Connection[] {
