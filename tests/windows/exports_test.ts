@@ -164,6 +164,25 @@ testWith(["corpus"], "RECmd's values and plugin rows give the native observation
   await assertSame(native, exported, "list_autoruns", ["start", "driver", "user"]);
 });
 
+testWith(
+  ["corpus"],
+  "RECmd's times of a USB drive are read, though no space parts them",
+  async () => {
+    const labels = ["Installed", "FirstInstalled", "LastConnected", "LastRemoved"];
+    using temp = folderOf({
+      "a.csv": csv("RECmd batch", [{
+        HiveType: "System",
+        KeyPath: "ROOT\\ControlSet001\\Enum\\USBSTOR",
+        ValueType: "(plugin)",
+        ValueData: "Manufacturer: Ven_A Title: Prod_B Version: Rev_1 SerialNumber: 4C53&0",
+        ValueData3: labels.map((label) => `${label}: ${CELL}.0000000`).join(""),
+      }]),
+    });
+    const [{ first_installed, time, last_removed }] = await list(temp.path, "list_usb_devices");
+    assert.deepEqual([first_installed, time, last_removed], [TIME, TIME, TIME]);
+  },
+);
+
 testWith(["corpus", "psteal"], "plaso's timeline says what its sources say", async () => {
   using native = folderOf({
     "NOTEPAD.EXE-D8414F97.pf": artifactBytes("prefetch/win10/NOTEPAD.EXE-D8414F97.pf"),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { bytesOf, struct, u16, wide } from "../../cases/windows/fields.ts";
 import * as write from "../../cases/windows/registry.ts";
 import { Damage } from "../../src/formats/damage.ts";
 import { countKeys, openHive } from "../../src/formats/registry/hive.ts";
@@ -265,3 +266,9 @@ testWith(
     assert.deepEqual(await types("list_executions"), ["execution"]);
   },
 );
+
+Deno.test("a Store app in Windows 8.1's Shimcache is named by its package", () => {
+  const entry = bytesOf(u16(0), u16(16), wide("winstore"), struct(20, {}));
+  const bytes = bytesOf(struct(128, { 0: 128 }), "10ts", 0, entry.length, entry);
+  assert.deepEqual(parseShimcache(bytes, new Damage()).map(({ path }) => path), ["winstore"]);
+});

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { writeLink } from "../../cases/windows/lnk.ts";
+import { bytesOf, struct, u16, wide } from "../../cases/windows/fields.ts";
 import { Struct } from "../../src/formats/bytes.ts";
 import { Damage } from "../../src/formats/damage.ts";
 import { parseAutomatic } from "../../src/formats/jumplist/automatic.ts";
 import { streamsOf } from "../../src/formats/jumplist/compound.ts";
 import { parseCustom } from "../../src/formats/jumplist/custom.ts";
+import { idListPath } from "../../src/formats/lnk/id_list.ts";
 import { parseLink } from "../../src/formats/lnk/lnk.ts";
 import { callTool } from "../support/agent.ts";
 import { testWith } from "../support/needs.ts";
@@ -101,4 +103,22 @@ Deno.test("a wiped link fails aloud, and a file that only bears a link's name do
   using temp = folderOf({ "a.lnk": blank, "._a.lnk": blank, "$Recycle.Bin/$I0ABCDE.lnk": blank });
   const { gaps } = await callTool(temp.path, "list_shortcuts");
   assert.deepEqual(gaps.map(({ source, status }) => [source, status]), [["a.lnk", "failed"]]);
+});
+
+Deno.test("a long name whose offset is wrong gives way to the item's own name", () => {
+  const item = (...fields) => bytesOf(u16(2 + bytesOf(...fields).length), ...fields);
+  const file = (name, long, offset) =>
+    item(
+      struct(12, { 0: "2" }),
+      `${name}\0`,
+      struct(22, { 4: 0xbeef0004, 16: u16(offset) }),
+      wide(`${long}\0`),
+    );
+  const items = [
+    file("Tools", "Tools", 42),
+    file("MYGAME~1", "My games", 22),
+    file("long-name.exe", "long-name.exe", 42),
+  ];
+  const list = new Struct(bytesOf(item("/E:\\\0"), ...items, u16(0)), "list");
+  assert.equal(idListPath(list), "E:\\Tools\\My games\\long-name.exe");
 });

@@ -27,7 +27,11 @@ export function idListPath(list: Struct): string | undefined {
 }
 
 function fileName(item: Struct): string {
+  const primary = item.u8(2) & 0x04 ? utf16z(item.bytes.subarray(14)) : ansiz(item, 14);
   const extension = bufferOf(item.bytes).indexOf(LONG_NAME_EXTENSION, 14) - 4;
-  if (extension > 0) return utf16z(item.bytes.subarray(extension + item.u16(extension + 16)));
-  return item.u8(2) & 0x04 ? utf16z(item.bytes.subarray(14)) : ansiz(item, 14);
+  const long = extension > 0
+    ? utf16z(item.bytes.subarray(extension + item.u16(extension + 16)))
+    : "";
+  // Writers other than Windows can give an offset that lies inside the long name, or past it.
+  return primary.endsWith(long) ? primary : long;
 }

@@ -101,7 +101,11 @@ function* chain(cache: Struct, start: number, hasPackage: boolean): Iterable<Rea
         throw new EvidenceError("its data overruns it");
       }
       at = from + entry.length;
-      const path = utf16(entry.bytes.subarray(14, end));
+      // Windows 8.1 names a Store app by its package, in the field after the empty path.
+      const name = hasPackage && end === 14
+        ? entry.slice(16, entry.u16(14))
+        : entry.slice(14, end - 14);
+      const path = utf16(name);
       return { path, modified, ranges: [entry.struct(0, timeAt + 8, "entry")] };
     };
   }

@@ -112,7 +112,8 @@ function fields(text: string, pattern: RegExp): string[] {
 }
 
 function timeAfter(label: string, text: string): string | null {
-  const [, day, clock] = new RegExp(`\\b${label}: (\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)`).exec(text) ??
+  // The plugin for USB drives puts no space between a time and the next label.
+  const [, day, clock] = new RegExp(`${label}: (\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)`).exec(text) ??
     [];
   if (!day || day < "1601") return null;
   try {
