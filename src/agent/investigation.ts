@@ -1,6 +1,7 @@
 import type { Theories } from "../guard/theory.ts";
 import type { Rule } from "../rules/rule.ts";
 import { rulesFor } from "../rules/rules.ts";
+import { unlessAborted } from "../tools/shared_work.ts";
 import { discoverEvidence, listCoverage, unfinishedSources } from "../tools/triage_tools.ts";
 import { type Clerk, Dispatcher, type Execution, keyOf, type Request } from "./dispatcher.ts";
 import { draftOf, type Outline, outlinesOf } from "./drafts.ts";
@@ -171,14 +172,17 @@ export class Investigation {
       const { inventory } = this.dispatcher;
       const drafts = [];
       for (const outline of this.outlines) drafts.push(await draftOf(outline, inventory));
+      const ruleSet = hashRuleSet(this.assignment.job);
       await this.dispatcher.flush();
+      // A run that is stopped has moments to conclude in, and its coverage says what is unhashed.
+      await unlessAborted(this.#stop.signal, () => inventory.hashed()).catch(() => {});
       return {
         drafts,
         coverage: inventory.coverage,
         unrecognised: inventory.unrecognised,
         unfinished: this.#unfinished(),
         theories: this.#theorist.conclude(drafts.map(({ finding }) => finding)),
-        ...hashRuleSet(this.assignment.job),
+        ...ruleSet,
       };
     });
   }

@@ -83,6 +83,7 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
       const call = { tool: writeTimeline, args: request as OutsideCall["args"] };
       const [{ result }] = await dispatcher.dispatch([{ ...call, role: "triage" }]);
       if (result.error) throw new Error(result.error);
+      await dispatcher.inventory.hashed();
       return dispatcher.inventory.coverage;
     },
     async quote(citations: unknown): Promise<(string | null)[]> {

@@ -6,6 +6,14 @@ export interface ByteSource {
    * source. Bytes that exist but cannot be read throw an {@link EvidenceError}.
    */
   readInto(target: Uint8Array, offset: number): number;
+  /** Where these bytes, or the first of them, lie unchanged in a plain file, if they do. */
+  onDisk?(offset: number, length: number): DiskPlace | undefined;
+}
+
+export interface DiskPlace {
+  path: string;
+  offset: number;
+  length: number;
 }
 
 /** Evidence is damaged, cut short or past a limit. The message names the cause for the examiner. */
@@ -65,5 +73,6 @@ export function slice(source: ByteSource, start: number, length: number): ByteSo
     size,
     readInto: (target: Uint8Array, offset: number): number =>
       offset >= size ? 0 : source.readInto(target.subarray(0, size - offset), start + offset),
+    onDisk: (offset, length) => source.onDisk?.(start + offset, Math.min(length, size - offset)),
   };
 }

@@ -19,6 +19,8 @@ export function openFile(path: string): ByteSource {
       }
       return wanted;
     },
+    onDisk: (offset, length) =>
+      offset < size ? { path, offset, length: Math.min(length, size - offset) } : undefined,
   };
 }
 

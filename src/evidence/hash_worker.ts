@@ -1,11 +1,38 @@
-// The other end of a scan's hasher. It answers each chunk when it is done with it, and `null` with
-// the digest.
+// The other end of hash_thread.ts. It answers every order, and a digest's end with the digest.
 import { startDigest } from "../crypto/digest.ts";
+import { type DiskPlace, EvidenceError } from "./byte_source.ts";
+import { openFile } from "./file.ts";
+import type { Order } from "./hash_thread.ts";
+
+type Digest = ReturnType<typeof startDigest>;
 
 const port = self as unknown as MessagePort;
-const digest = startDigest();
+const digests = new Map<number, Digest | Error>();
+/** Small enough to stay in the core's own cache between being read and being hashed. */
+const buffer = new Uint8Array(256 * 1024);
 
-port.onmessage = ({ data: chunk }: MessageEvent<Uint8Array | null>): void => {
-  if (chunk) digest.update(chunk);
-  port.postMessage(chunk ? null : digest.digest("hex"));
+port.onmessage = ({ data: { id, part, dropped } }: MessageEvent<Order>): void => {
+  const digest = digests.getOrInsertComputed(id, () => startDigest());
+  if (part === null) {
+    digests.delete(id);
+    return port.postMessage(digest instanceof Error ? digest : digest.digest("hex"));
+  }
+  try {
+    if (digest instanceof Error) throw digest;
+    if (part instanceof Uint8Array) digest.update(part);
+    else for (const place of part) hashPlace(digest, place, dropped);
+  } catch (error) {
+    digests.set(id, new Error((error as Error).message));
+  }
+  port.postMessage("");
 };
+
+function hashPlace(digest: Digest, { path, offset, length }: DiskPlace, dropped: Int32Array): void {
+  const file = openFile(path);
+  for (let at = 0; at < length; at += buffer.length) {
+    if (Atomics.load(dropped, 0)) throw new Error("it was cancelled");
+    const part = buffer.subarray(0, length - at);
+    if (file.readInto(part, offset + at) < part.length) throw new EvidenceError("it is cut short");
+    digest.update(part);
+  }
+}

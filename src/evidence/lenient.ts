@@ -40,6 +40,7 @@ export function lenient(source: ByteSource): Lenient {
       }
       return wanted;
     },
+    onDisk: source.onDisk,
     problems: () =>
       lost.size === 0 ? [] : [
         `${lost.size * RETRY_SIZE / 1024} KiB, the first at offset ${first.offset}, ` +

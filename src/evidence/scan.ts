@@ -1,13 +1,13 @@
 import { setImmediate } from "node:timers/promises";
 import { startDigest } from "../crypto/digest.ts";
-import type { ByteSource } from "./byte_source.ts";
+import { type ByteSource, type DiskPlace, EvidenceError } from "./byte_source.ts";
+import { digestOnThread, type ThreadDigest } from "./hash_thread.ts";
 
 /** Every chunk of a scan but the last has this size, a multiple of any record or page size. */
-export const CHUNK_SIZE = 4 * 1024 * 1024;
-
-/** Below this, starting a worker takes longer than the hashing that it would take over. */
-const WORKER_SIZE = 96 * 1024 * 1024;
-const RING_SIZE = 8;
+export const CHUNK_SIZE = 1024 * 1024;
+const RING_SIZE = 16;
+/** A stream in more pieces than this is hashed as it is read. */
+const MAX_PLACES = 65_536;
 
 /** Lets long work be stopped and followed. */
 export interface Watch {
@@ -15,16 +15,57 @@ export interface Watch {
   progress(done: number, total: number): void;
 }
 
+/** It must not change a chunk or keep it after it returns: another thread may be hashing it. */
+export type Visit = (chunk: Uint8Array, offset: number) => void;
+
+/** Reads a source once, start to end, and returns its SHA-256. */
+export async function scan(source: ByteSource, visit?: Visit, watch?: Watch): Promise<string> {
+  using thread = digestOnThread(source.size);
+  const hasher = thread ? throughRing(thread) : here(source.size);
+  await pass(source, hasher, visit, watch);
+  return await hasher.digest();
+}
+
 /**
- * Reads a source once, start to end, and returns its SHA-256. `visit` must not change a chunk or
- * keep it after it returns: another thread may be hashing the same memory.
+ * As {@link scan}, but it does not wait for the hash. Where the bytes lie in plain files, the hashing
+ * thread reads them for itself, so that the caller's further work hides the time that it takes.
  */
-export async function scan(
+export async function scanAhead(
   source: ByteSource,
-  visit?: (chunk: Uint8Array, offset: number) => void,
+  visit: Visit,
   watch?: Watch,
-): Promise<string> {
-  using hasher = source.size < WORKER_SIZE ? hashHere(source.size) : hashInWorker();
+): Promise<{ sha256: Promise<string> }> {
+  const places = placesOf(source);
+  const thread = places && digestOnThread(source.size);
+  if (!thread) return { sha256: Promise.resolve(await scan(source, visit, watch)) };
+  thread.update(places);
+  const digest = thread.digest();
+  try {
+    const buffer = new Uint8Array(CHUNK_SIZE);
+    await pass(source, { buffer: () => buffer, update(): void {} }, visit, watch);
+  } catch (error) {
+    thread[Symbol.dispose]();
+    throw error;
+  }
+  // The source knows what to make of bytes that cannot be read, and the thread does not.
+  const sha256 = digest.finally(thread[Symbol.dispose]).catch(() => scan(source));
+  sha256.catch(() => {});
+  return { sha256 };
+}
+
+interface Hasher {
+  /** Memory for the next chunk, which nothing is reading any more. */
+  buffer(): Uint8Array | Promise<Uint8Array>;
+  update(chunk: Uint8Array): void;
+  digest(): string | Promise<string>;
+}
+
+async function pass(
+  source: ByteSource,
+  hasher: Omit<Hasher, "digest">,
+  visit?: Visit,
+  watch?: Watch,
+): Promise<void> {
   for (let offset = 0; offset < source.size; offset += CHUNK_SIZE) {
     if (offset > 0) await setImmediate();
     watch?.signal.throwIfAborted();
@@ -34,53 +75,43 @@ export async function scan(
     hasher.update(chunk);
     visit?.(chunk, offset);
   }
-  return await hasher.digest();
 }
 
-interface Hasher extends Disposable {
-  /** Memory for the next chunk, which nothing is reading any more. */
-  buffer(): Uint8Array | Promise<Uint8Array>;
-  update(chunk: Uint8Array): void;
-  digest(): string | Promise<string>;
+function placesOf(source: ByteSource): DiskPlace[] | undefined {
+  const places: DiskPlace[] = [];
+  try {
+    for (let offset = 0; offset < source.size; offset += places.at(-1)!.length) {
+      const place = source.onDisk?.(offset, source.size - offset);
+      if (!place || place.length <= 0 || places.push(place) > MAX_PLACES) return undefined;
+    }
+    return places;
+  } catch (error) {
+    // Reading will meet the same damage, and report it.
+    if (!(error instanceof EvidenceError)) throw error;
+  }
 }
 
-function hashHere(size: number): Hasher {
+function here(size: number): Hasher {
   const digest = startDigest();
   const buffer = new Uint8Array(Math.min(CHUNK_SIZE, size));
   return {
     buffer: () => buffer,
     update: (chunk) => digest.update(chunk),
     digest: () => digest.digest("hex"),
-    [Symbol.dispose](): void {},
   };
 }
 
-/** Hashes on another core, out of a ring of shared buffers. The worker lasts for one scan. */
-function hashInWorker(): Hasher {
-  const worker = new Worker(new URL("./hash_worker.ts", import.meta.url), { type: "module" });
-  const waiting: ((answer: string) => void)[] = [];
-  const broken = Promise.withResolvers<never>();
-  broken.promise.catch(() => {});
-  worker.onmessage = ({ data }) => waiting.shift()!(data);
-  worker.onerror = (event) => {
-    event.preventDefault();
-    broken.reject(new Error(`the hashing thread failed: ${event.message}`));
-  };
-  const send = (chunk: Uint8Array | null): Promise<string> => {
-    worker.postMessage(chunk);
-    return new Promise((resolve) => waiting.push(resolve));
-  };
-
-  const ring: { memory: ArrayBufferLike; hashed: Promise<string> }[] = [];
+/** Hands chunks to the thread in a ring of shared buffers. */
+function throughRing(thread: ThreadDigest): Hasher {
+  const ring: { memory: ArrayBufferLike; hashed: Promise<unknown> }[] = [];
   return {
     async buffer(): Promise<Uint8Array> {
       if (ring.length < RING_SIZE) return new Uint8Array(new SharedArrayBuffer(CHUNK_SIZE));
       const { memory, hashed } = ring.shift()!;
-      await Promise.race([hashed, broken.promise]);
+      await hashed;
       return new Uint8Array(memory);
     },
-    update: (chunk) => ring.push({ memory: chunk.buffer, hashed: send(chunk) }),
-    digest: () => Promise.race([send(null), broken.promise]),
-    [Symbol.dispose]: () => worker.terminate(),
+    update: (chunk) => ring.push({ memory: chunk.buffer, hashed: thread.update(chunk) }),
+    digest: thread.digest,
   };
 }

@@ -1,4 +1,4 @@
-import { type ByteSource, EvidenceError } from "./byte_source.ts";
+import { type ByteSource, type DiskPlace, EvidenceError } from "./byte_source.ts";
 
 /** Bytes that an image does not store, because they are all zero. */
 export function zeros(size: number): ByteSource {
@@ -56,6 +56,11 @@ function stitch(size: number, locate: (offset: number) => [ByteSource, number]):
         filled += count;
       }
       return wanted;
+    },
+    onDisk(offset: number, length: number): DiskPlace | undefined {
+      if (offset >= size) return undefined;
+      const [part, at] = locate(offset);
+      return part.onDisk?.(at, Math.min(length, size - offset));
     },
   };
 }

@@ -25,6 +25,8 @@ export class Inventory {
   readonly #loads = new Map<Source, Promise<Loaded<unknown>>>();
   readonly #finished = new Set<Source>();
   readonly #rows = new Map<string, Coverage>();
+  /** Rows whose sources are parsed and still being hashed. */
+  readonly #hashing = new Map<Coverage, Promise<unknown>>();
   readonly #views = new Map<string, ByteSource>();
 
   /** Builds the scopes, once every source has its host and volume. */
@@ -99,12 +101,18 @@ export class Inventory {
     return [...this.sources.values()].filter((source) => !this.#finished.has(source));
   }
 
+  /** Settles when every source that has been read has its hash in {@link coverage}. */
+  async hashed(): Promise<void> {
+    while (this.#hashing.size > 0) await Promise.all(this.#hashing.values());
+  }
+
   get coverage(): Coverage[] {
     const unread = this.unread.map((source) => ({
       ...gapRow(source.id, source.kind.kind, "failed", "the run ended before it was read"),
       host: source.host,
     }));
-    const rows = [...this.#rows].sort(([a], [b]) => a < b ? -1 : 1).map(([, row]) => {
+    const rows = [...this.#rows].sort(([a], [b]) => a < b ? -1 : 1).map(([, own]) => {
+      const row = this.#hashing.has(own) ? unhashed(own, "the run ended first") : own;
       const host = row.host ?? this.sources.get(row.source)?.host;
       return host === undefined ? row : { ...row, host };
     });
@@ -116,7 +124,17 @@ export class Inventory {
       const reading = (source.file.reading as Reading<T>) ??
         await source.kind.read(source, context);
       const hashed = isHashed(source, reading, context);
-      const row = await rowOf(source, reading, hashed, context);
+      const sha256 = Promise.resolve(
+        reading.sha256 ?? (hashed ? scan(source.bytes, undefined, context) : null),
+      );
+      // Hashing may be the first to read some of the bytes, and so to find that they are damaged.
+      if (!reading.sha256) await sha256.catch(rethrowUnlessEvidence);
+      const row = rowOf(source, reading);
+      const hashing = sha256.then(
+        (hash) => row.sha256 = hash,
+        (error) => Object.assign(row, unhashed(row, error.message)),
+      );
+      this.#hashing.set(row, hashing.finally(() => this.#hashing.delete(row)));
       for (const [key, view] of Object.entries(reading.views ?? {})) {
         this.addView(`${source.id}/${key}`, view);
       }
@@ -155,21 +173,17 @@ function isHashed({ kind, file }: Source, { parts }: Reading<unknown>, { job }: 
   return !kind.image || job.hashImages || (!file.parent && size <= SMALL_IMAGE);
 }
 
-async function rowOf(
-  source: Source,
-  reading: Reading<unknown>,
-  hashed: boolean,
-  context: Context,
-): Promise<Coverage> {
-  const problems = [...reading.problems ?? []];
-  let sha256 = reading.sha256 ?? null;
-  try {
-    if (hashed) sha256 ??= await scan(source.bytes, undefined, context);
-  } catch (error) {
-    if (!(error instanceof EvidenceError)) throw error;
-    problems.push(`not hashed: ${error.message}`);
-  }
-  problems.unshift(...source.file.problems?.() ?? []);
+function rethrowUnlessEvidence(error: unknown): void {
+  if (!(error instanceof EvidenceError)) throw error;
+}
+
+function unhashed(row: Coverage, cause: string): Coverage {
+  const note = [row.note ?? [], `not hashed: ${cause}`].flat().join("; ");
+  return { ...row, status: "partial", note };
+}
+
+function rowOf(source: Source, reading: Reading<unknown>): Coverage {
+  const problems = [...source.file.problems?.() ?? [], ...reading.problems ?? []];
   return {
     source: source.id,
     kind: source.kind.kind,
@@ -177,7 +191,7 @@ async function rowOf(
     records: reading.records,
     first: reading.span?.first ?? null,
     last: reading.span?.last ?? null,
-    sha256,
+    sha256: null,
     note: [...problems, ...reading.note ? [reading.note] : []].join("; ") || null,
   };
 }

@@ -38,8 +38,8 @@ export class SharedWork {
 }
 
 export function unlessAborted<T>(signal: AbortSignal, work: () => T | Promise<T>): Promise<T> {
-  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
     signal.addEventListener("abort", () => reject(signal.reason), { once: true });
     Promise.try(work).then(resolve, reject);
   });

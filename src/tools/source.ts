@@ -44,8 +44,8 @@ export interface Reading<T> {
   note?: string;
   /** For a stream that is there and, by design, covers nothing: a log that was never used. */
   absent?: boolean;
-  /** Given by a reader that hashed as it went. Otherwise the bytes are hashed afterwards. */
-  sha256?: string;
+  /** Given by a reader that hashes as it goes. Otherwise the bytes are hashed afterwards. */
+  sha256?: string | Promise<string>;
   /** What a container holds. */
   members?: Member[];
   /** Other files that were read as part of this one: segments, transaction logs. */

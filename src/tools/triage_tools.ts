@@ -67,6 +67,7 @@ export const listCoverage: Tool<{ source?: string }> = defineTool({
     for (const source of unfinishedSources(inventory)) {
       if (!id || source.id === id) await context.load(source);
     }
+    await inventory.hashed();
     return {
       observations: lazyRows(
         inventory.coverage.filter((row) => !id || row.source === id),

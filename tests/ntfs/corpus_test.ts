@@ -149,7 +149,7 @@ testWith(
     const path = corpus("ntfs/win7-system/mft_win7");
     const { table, problems, sha256: hash } = await readMft(openFile(path));
     assert.deepEqual(problems, []);
-    assert.equal(hash, sha256(Deno.readFileSync(path)));
+    assert.equal(await hash, sha256(Deno.readFileSync(path)));
     const links = Map.groupBy(linksOf(table), (link) => table.links.row[link]);
     for (const [row, own] of links) {
       if (row % 7 !== 0) continue;

@@ -109,7 +109,7 @@ testWith(NEEDS, "a $MFT so fragmented that it has an attribute list is read whol
   }, takeEveryOtherCluster);
   assert.ok(extentsAt(volume, "$MFT").length > 1);
   assert.deepEqual(volume.mft.problems, []);
-  assert.equal(volume.mft.sha256, sha256(run("icat", volume.path, 0)));
+  assert.equal(await volume.mft.sha256, sha256(run("icat", volume.path, 0)));
   assert.equal(String(Buffer.from(read(openPath(volume, "f1999")))), "file 1999");
 });
 

@@ -1,11 +1,17 @@
 import assert from "node:assert/strict";
-import { startDigest } from "../../src/crypto/digest.ts";
-import { EvidenceError } from "../../src/evidence/byte_source.ts";
-import { CHUNK_SIZE, scan } from "../../src/evidence/scan.ts";
+import { randomBytes } from "node:crypto";
+import { sha256, startDigest } from "../../src/crypto/digest.ts";
+import { EvidenceError, read, slice } from "../../src/evidence/byte_source.ts";
+import { openFile } from "../../src/evidence/file.ts";
+import { lenient } from "../../src/evidence/lenient.ts";
+import { CHUNK_SIZE, scan, scanAhead } from "../../src/evidence/scan.ts";
+import { concat, missing, zeros } from "../../src/evidence/stitch.ts";
+import { mapRuns } from "../../src/formats/ntfs/runs.ts";
+import { tempFolder } from "../support/temp.ts";
 
 /** Large enough to be hashed by a worker. Each chunk has bytes of its own. */
 function large(seed, failAt = Infinity) {
-  const size = 13 * CHUNK_SIZE + seed;
+  const size = 50 * CHUNK_SIZE + seed;
   return {
     size,
     readInto(target, offset) {
@@ -30,4 +36,41 @@ Deno.test("a large scan that fails or is cancelled says why", async () => {
     progress: (done) => done > 0 && stop.abort(new Error("stopped")),
   };
   await assert.rejects(scan(large(1), undefined, watch), /stopped/);
+});
+
+function largeFile(temp, name = "image") {
+  Deno.writeFileSync(temp.join(name), randomBytes(26 * CHUNK_SIZE + 7));
+  return openFile(temp.join(name));
+}
+
+Deno.test("scanAhead() gives the hash of what it showed, however the bytes lie in files", async () => {
+  using temp = tempFolder();
+  const [first, second] = [largeFile(temp), largeFile(temp, "other")];
+  const disk = concat([first, slice(second, 511, Infinity)]);
+  const runs = [
+    { start: 0, length: 30 * CHUNK_SIZE, offset: 20 * CHUNK_SIZE + 512 },
+    { start: 30 * CHUNK_SIZE, length: 20 * CHUNK_SIZE, offset: 4096 },
+  ];
+  const sources = {
+    joined: disk,
+    fragmented: lenient(mapRuns(disk, runs, 49 * CHUNK_SIZE + 3)),
+    sparse: concat([first, zeros(100), second]),
+    damaged: lenient(concat([first, missing(4096, "a segment is lost"), second])),
+    unmapped: lenient(mapRuns(disk, runs, 50 * CHUNK_SIZE + 4096)),
+  };
+  for (const [name, source] of Object.entries(sources)) {
+    const shown = startDigest();
+    const { sha256: hash } = await scanAhead(source, (chunk) => shown.update(chunk));
+    assert.equal(await hash, shown.digest("hex"), name);
+  }
+});
+
+Deno.test("scanAhead() hashes through the source when the thread cannot read its file", async () => {
+  using temp = tempFolder();
+  const file = largeFile(temp);
+  const source = {
+    ...concat([file, file]),
+    onDisk: (offset, length) => ({ path: temp.join("gone"), offset, length }),
+  };
+  assert.equal(await (await scanAhead(source, () => {})).sha256, sha256(read(source)));
 });

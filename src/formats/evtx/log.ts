@@ -1,5 +1,5 @@
 import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
-import { scan, type Watch } from "../../evidence/scan.ts";
+import { scanAhead, type Watch } from "../../evidence/scan.ts";
 import { hasMagic, Struct } from "../bytes.ts";
 import { CHUNK_BYTES, CHUNK_MAGIC, ChunkReader, openChunk, type Visit } from "./chunk.ts";
 import type { EvtxRecord } from "./record.ts";
@@ -9,7 +9,7 @@ const FILE_HEADER = 4096;
 const DIRTY = 1;
 
 export interface Log {
-  sha256: string;
+  sha256: Promise<string>;
   /** Windows had it open, so its headers may lag behind its records. */
   dirty: boolean;
   live: number;
@@ -25,7 +25,7 @@ export interface Log {
 export async function readLog(source: ByteSource, visit: Visit, watch?: Watch): Promise<Log> {
   const reader = new ChunkReader(visit);
   const { start, chunks, dirty } = readHeader(source, reader);
-  const sha256 = await scanChunks(source, start, watch, (bytes, base) => {
+  const { sha256 } = await scanChunks(source, start, watch, (bytes, base) => {
     const counted = base < start + chunks * CHUNK_BYTES;
     // The header of a dirty log does not count its newest chunks.
     if (counted || hasMagic(bytes, CHUNK_MAGIC)) reader.read(bytes, base, dirty);
@@ -77,10 +77,10 @@ function scanChunks(
   start: number,
   watch: Watch | undefined,
   visit: (bytes: Uint8Array, base: number) => void,
-): Promise<string> {
+): ReturnType<typeof scanAhead> {
   const carried = new Uint8Array(CHUNK_BYTES);
   let base = start;
-  return scan(source, (block, offset) => {
+  return scanAhead(source, (block, offset) => {
     const blockEnd = offset + block.length;
     while (base < blockEnd) {
       const end = Math.min(base + CHUNK_BYTES, source.size);

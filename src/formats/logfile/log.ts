@@ -35,7 +35,7 @@ export interface Log {
 export interface LogReading {
   log: Log;
   problems: string[];
-  sha256: string;
+  sha256: Promise<string>;
 }
 
 export async function readLog(source: ByteSource, watch?: Watch): Promise<LogReading> {

@@ -1,5 +1,5 @@
 import type { ByteSource } from "../../evidence/byte_source.ts";
-import { scan, type Watch } from "../../evidence/scan.ts";
+import { scanAhead, type Watch } from "../../evidence/scan.ts";
 import { hasMagic, viewOf } from "../bytes.ts";
 import type { Damage } from "../damage.ts";
 import { applyFixups } from "../ntfs/fixup.ts";
@@ -28,7 +28,7 @@ export interface Pages {
   pages: Page[];
   /** Whether every byte is 0xFF: NTFS has never written to this log. */
   blank: boolean;
-  sha256: string;
+  sha256: Promise<string>;
 }
 
 /** Copies what each record page holds into `payloads`, end to end, with its fixups undone. */
@@ -43,7 +43,7 @@ export async function readPages(
   const page = new Uint8Array(LOG_PAGE);
   const view = viewOf(page);
   let blank = true;
-  const sha256 = await scan(source, (chunk, base) => {
+  const { sha256 } = await scanAhead(source, (chunk, base) => {
     for (let at = 0; at + LOG_PAGE <= chunk.length; at += LOG_PAGE) {
       const index = (base + at) / LOG_PAGE;
       page.set(chunk.subarray(at, at + LOG_PAGE));

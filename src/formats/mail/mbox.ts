@@ -1,6 +1,6 @@
 // An mbox (RFC 4155), or one message alone, which is read as a mailbox with no separator.
 import { type ByteSource, EvidenceError } from "../../evidence/byte_source.ts";
-import { scan, type Watch } from "../../evidence/scan.ts";
+import { scanAhead, type Watch } from "../../evidence/scan.ts";
 import { bufferOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import type { Attachment } from "./attachment.ts";
@@ -28,7 +28,7 @@ export interface Mbox {
   first: string | null;
   last: string | null;
   problems: string[];
-  sha256: string;
+  sha256: Promise<string>;
 }
 
 /** Reads a mailbox once from start to end, in memory that no message's size changes. */
@@ -72,7 +72,7 @@ export async function readMbox(source: ByteSource, watch?: Watch): Promise<Mbox>
     }
   }
 
-  const sha256 = await scan(source, (chunk, base) => {
+  const { sha256 } = await scanAhead(source, (chunk, base) => {
     const bytes = bufferOf(chunk);
     const hole = bytes.includes(0) ? bytes.indexOf(LOST_SECTOR) : -1;
     if (hole >= 0) damage.add("zeros stand where mail may have been", `offset ${base + hole}`);

@@ -1,5 +1,5 @@
 import { type ByteSource, EvidenceError, read, readExactly } from "../../evidence/byte_source.ts";
-import { scan, type Watch } from "../../evidence/scan.ts";
+import { scanAhead, type Watch } from "../../evidence/scan.ts";
 import { hasMagic, viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { ColumnReader, type Layout } from "./column_reader.ts";
@@ -17,7 +17,7 @@ export interface Mft {
   table: FileTable;
   records: number;
   problems: string[];
-  sha256: string;
+  sha256: Promise<string>;
 }
 
 /** Reads and hashes a `$MFT` in one pass. */
@@ -34,7 +34,7 @@ export async function readMft(
     readExactly(source, row * recordSize, recordSize, "file record");
 
   const reader = new ColumnReader(columns, layout, damage);
-  const sha256 = await scan(source, (chunk, offset) => reader.read(chunk, offset), watch);
+  const { sha256 } = await scanAhead(source, (chunk, offset) => reader.read(chunk, offset), watch);
   for (const row of reader.early) reader.read(bytesAt(row), row * recordSize);
   if (firstEntry === 0) noteLostFolders(columns, damage);
 

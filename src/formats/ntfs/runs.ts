@@ -1,4 +1,4 @@
-import { type ByteSource, EvidenceError } from "../../evidence/byte_source.ts";
+import { type ByteSource, type DiskPlace, EvidenceError } from "../../evidence/byte_source.ts";
 import type { Attribute } from "./record.ts";
 
 /** A stretch of a stream, in bytes. */
@@ -83,6 +83,10 @@ export function mapRuns(volume: ByteSource, runs: Run[], size: number): ByteSour
         filled += part.length;
       }
       return wanted;
+    },
+    onDisk(position: number, length: number): DiskPlace | undefined {
+      const place = placeOf(runs, position, Math.min(length, size - position));
+      return place && volume.onDisk?.(place.offset, place.length);
     },
   };
 }

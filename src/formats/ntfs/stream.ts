@@ -57,6 +57,8 @@ function zeroedPast(content: ByteSource, valid: number, size: number): ByteSourc
       target.fill(0, written, wanted);
       return wanted;
     },
+    onDisk: (offset, length) =>
+      offset < valid ? content.onDisk?.(offset, Math.min(length, valid - offset)) : undefined,
   };
 }
 

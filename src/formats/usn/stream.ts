@@ -1,5 +1,5 @@
 import { type ByteSource, EvidenceError, read } from "../../evidence/byte_source.ts";
-import { scan, type Watch } from "../../evidence/scan.ts";
+import { scanAhead, type Watch } from "../../evidence/scan.ts";
 import { viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { Journal } from "./journal.ts";
@@ -12,7 +12,7 @@ export interface UsnReading {
   /** Runs of zeros between records that are longer than a page's padding. */
   holes: number;
   problems: string[];
-  sha256: string;
+  sha256: Promise<string>;
 }
 
 /** Reads `$UsnJrnl:$J`, whether its zeros are sparse, stripped or written out. */
@@ -27,7 +27,7 @@ export async function readJournal(source: ByteSource, watch?: Watch): Promise<Us
   let lost = false;
   let [holes, end, expected] = [0, Infinity, Infinity];
 
-  const sha256 = await scan(source, (chunk, base) => {
+  const { sha256 } = await scanAhead(source, (chunk, base) => {
     const whole = viewOf(chunk);
     let at = position - base;
     while (at + 4 <= chunk.length) {
