@@ -1,5 +1,13 @@
 import { Buffer } from "node:buffer";
-import { createHmac, createPrivateKey, createPublicKey, hkdfSync, sign, verify } from "node:crypto";
+import {
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+  createSecretKey,
+  hkdfSync,
+  sign,
+  verify,
+} from "node:crypto";
 
 /** What turns a bare Ed25519 seed into PKCS #8 (RFC 8410, section 7). */
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
@@ -16,9 +24,10 @@ export function derive(secret: Uint8Array, info: string): Uint8Array {
   return new Uint8Array(hkdfSync("sha256", secret, new Uint8Array(), info, 32));
 }
 
-/** Lower-case hex HMAC-SHA256 of bytes, or of text as UTF-8. */
-export function hmac(key: Uint8Array, message: Uint8Array | string): string {
-  return createHmac("sha256", key).update(message).digest("hex");
+/** Gives lower-case hex HMAC-SHA256 under this key, of bytes or of text as UTF-8. */
+export function hmacUnder(secret: Uint8Array): (message: Uint8Array | string) => string {
+  const key = createSecretKey(secret);
+  return (message) => createHmac("sha256", key).update(message).digest("hex");
 }
 
 export function signerFromSeed(seed: Uint8Array): Signer {

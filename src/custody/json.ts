@@ -12,11 +12,9 @@ export function sameJson(a: unknown, b: unknown): boolean {
     return Array.isArray(a) && Array.isArray(b) && a.length === b.length &&
       a.every((item, at) => sameJson(item, b[at]));
   }
-  const entries = Object.entries(a);
-  return entries.length === Object.keys(b).length &&
-    entries.every(([key, value]) =>
-      Object.hasOwn(b, key) && sameJson(value, b[key as keyof object])
-    );
+  const keys = Object.keys(a) as (keyof object)[];
+  return keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]));
 }
 
 /**

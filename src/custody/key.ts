@@ -1,5 +1,11 @@
 import { sha256 } from "../crypto/digest.ts";
-import { derive, hmac, publicKeyBytes, type Signer, signerFromSeed } from "../crypto/signing.ts";
+import {
+  derive,
+  hmacUnder,
+  publicKeyBytes,
+  type Signer,
+  signerFromSeed,
+} from "../crypto/signing.ts";
 import type { KeyClass } from "../guard/finding.ts";
 
 /** How a leaf and a seal name their key. */
@@ -15,8 +21,8 @@ export interface Key extends Signer {
 
 export function keyFromSecret(secret: Uint8Array): Key {
   const signer = signerOf(secret);
-  const leafKey = derive(secret, "probative leaf v1");
-  return { ...signer, name: nameOf(signer.publicKey), hmac: (message) => hmac(leafKey, message) };
+  const hmac = hmacUnder(derive(secret, "probative leaf v1"));
+  return { ...signer, name: nameOf(signer.publicKey), hmac };
 }
 
 /** Everybody has this key, so it shows that a run is whole but not who made it. */

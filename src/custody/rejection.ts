@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { bufferOf } from "../formats/bytes.ts";
 
 /** Why a run does not verify. docs/verifying.md explains each. */
@@ -32,6 +32,9 @@ export function ensure(
   if (!condition) throw new Rejection(code, message);
 }
 
+/** A run can hold ten thousand leaves, which a compiled schema checks several times as fast. */
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
 /** Parses stored JSON. The message never quotes it, since the path may have come from a model. */
 export function parseStored<T>(schema: z.ZodType<T>, bytes: Uint8Array, name: string): T {
   let value: unknown;
@@ -40,9 +43,9 @@ export function parseStored<T>(schema: z.ZodType<T>, bytes: Uint8Array, name: st
   } catch {
     throw new Rejection("MALFORMED", `${name} is not JSON`);
   }
-  const issue = schema.safeParse(value).error?.issues[0];
   // What was signed is the value as it is stored, not the schema's copy of it.
-  if (!issue) return value as T;
+  if (compiled.getOrInsertComputed(schema, z.compile).validate(value)) return value as T;
+  const [issue] = schema.safeParse(value).error!.issues;
   const field = issue.path.join(".") || "the top level";
   throw new Rejection("MALFORMED", `${name} does not fit its format at ${field} (${issue.code})`);
 }
