@@ -5,18 +5,16 @@ import { Draft, KeyClass } from "../guard/finding.ts";
 import { Theories } from "../guard/theory.ts";
 import { Job } from "../tools/job.ts";
 import { Role } from "../tools/tool.ts";
+import { DEFAULT_BOUNDS } from "./bounds.ts";
 
 const Positive = z.number().int().positive();
 
 export const Bounds = z.strictObject({
-  /** For each driver: a model gets this many, and so does the policy that finishes its work. */
-  iterations: Positive.default(40),
-  toolCalls: Positive.default(200_000),
-  callSeconds: Positive.default(4 * 3600),
-  /** Of one result. A longer one is paged. */
-  resultBytes: Positive.default(8 * 1024 * 1024),
-  /** Sent to and received from a model, over the whole run. */
-  tokens: Positive.default(1_000_000),
+  iterations: Positive.default(DEFAULT_BOUNDS.iterations),
+  toolCalls: Positive.default(DEFAULT_BOUNDS.toolCalls),
+  callSeconds: Positive.default(DEFAULT_BOUNDS.callSeconds),
+  resultBytes: Positive.default(DEFAULT_BOUNDS.resultBytes),
+  tokens: Positive.default(DEFAULT_BOUNDS.tokens),
 });
 export type Bounds = z.infer<typeof Bounds>;
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { Bounds } from "../../agent/messages.ts";
+import { DEFAULT_BOUNDS } from "../../agent/bounds.ts";
 import { investigate, type InvestigateOptions } from "../../clerk/investigate.ts";
 import type { SealedRun } from "../../clerk/sealing.ts";
 import { FORMATS, REPORT } from "../../custody/layout.ts";
@@ -24,7 +24,7 @@ export function define(command: Command): void {
     "--case <case>",
     "examine a case's evidence: all of it, or the item named",
   );
-  const { iterations } = Bounds.parse({});
+  const { iterations } = DEFAULT_BOUNDS;
   command.argument("[evidence]", "a file or a folder (default: the demo case)")
     .option("--out <dir>", "a new folder for the run (default: one under logs/)")
     .addOption(inCase.conflicts("out"))
