@@ -1,3 +1,4 @@
+import { bisect } from "./bisect.ts";
 import { type ByteSource, type DiskPlace, EvidenceError } from "./byte_source.ts";
 
 /** Bytes that an image does not store, because they are all zero. */
@@ -23,13 +24,8 @@ export function concat(parts: ByteSource[]): ByteSource {
   const starts = [0];
   for (const { size } of parts) starts.push(starts.at(-1)! + size);
   return stitch(starts[parts.length], (offset) => {
-    let [low, high] = [0, parts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (starts[middle] <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return [parts[low], offset - starts[low]];
+    const index = bisect(parts.length, (at) => starts[at] <= offset) - 1;
+    return [parts[index], offset - starts[index]];
   });
 }
 

@@ -1,3 +1,4 @@
+import { bisect } from "../../evidence/bisect.ts";
 import { type ByteSource, type DiskPlace, EvidenceError } from "../../evidence/byte_source.ts";
 import type { Attribute } from "./record.ts";
 
@@ -41,13 +42,8 @@ export function endOf(run: Run | undefined): number {
 
 /** The run that holds a byte of the stream. */
 export function runAt(runs: Run[], position: number): Run {
-  let [low, high] = [0, runs.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (endOf(runs[middle]) <= position) low = middle + 1;
-    else high = middle;
-  }
-  if (runs[low]?.start <= position) return runs[low];
+  const run = runs[bisect(runs.length, (at) => endOf(runs[at]) <= position)];
+  if (run?.start <= position) return run;
   throw new EvidenceError(`the file's record does not say where its byte ${position} lies`);
 }
 
