@@ -1,5 +1,5 @@
 // Starts the agent's process with the least that it needs, and clears up after it.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import project from "../../deno.json" with { type: "json" };
@@ -10,6 +10,7 @@ import { type AgentCache, agentCache } from "./agent_cache.ts";
 import { bubblewrapArguments, findBubblewrap } from "./bubblewrap.ts";
 import type { Evidence } from "./evidence.ts";
 import { isWithin, PROJECT, realTarget } from "./paths.ts";
+import { holdScratch } from "./scratch.ts";
 
 export interface SandboxPlan {
   evidence: Evidence;
@@ -48,12 +49,12 @@ export function startSandbox(
   launch: Launch = { entry: AGENT, bubblewrap: findBubblewrap() },
 ): Sandbox {
   const home = makeHome(plan.evidence.path);
+  const remove = holdScratch(home, plan.evidence.path);
   try {
     const started = spawn(plan, launch, home);
     const { child } = started;
     const kill = killerOf(child);
     const complaint = complaintOf(child);
-    const remove = (): void => rmSync(home, { recursive: true, force: true, maxRetries: 3 });
     // For an exit that nothing awaited: `Deno.exit`, or an uncaught error.
     const discard = (): void => {
       kill();
@@ -71,7 +72,7 @@ export function startSandbox(
     };
     return { ...started, complaint, destroy: () => destroyed ??= destroy() };
   } catch (error) {
-    Deno.removeSync(home, { recursive: true });
+    remove();
     throw new Error(`Cannot start the agent: ${causeOf(error)}`, { cause: error });
   }
 }
