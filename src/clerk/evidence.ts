@@ -1,10 +1,8 @@
 // What the clerk knows of evidence: names, sizes and times. It never opens any.
 import { basename, dirname, join } from "node:path";
 import { attempt, walk } from "../custody/files.ts";
+import { companionsOf } from "./companions.ts";
 import { isWithin, realTarget } from "./paths.ts";
-
-/** How the numbered segments of one image end. */
-const SERIES = [/^\.e\d\d$/, /^\.s\d\d$/, /^\.\d\d$/, /^\.\d{3,}$/];
 
 export interface Evidence {
   /** Real and absolute. */
@@ -49,49 +47,6 @@ export function locateEvidence(given: string): Evidence {
 export function ensureOutside(evidence: Evidence, path: string, what: string, fix: string): void {
   if (isWithin(evidence.path, realTarget(path))) {
     throw new Error(`${what} ${path} lies inside the evidence. ${fix}`);
-  }
-}
-
-/** The plain files beside one that are part of it, by name alone: segments and transaction logs. */
-function companionsOf(path: string): string[] {
-  const own = basename(path).toLowerCase();
-  const stem = own.replace(/\.[^.]*$/, "");
-  const names = namesBeside(path);
-  const after = (start: string, name: string): string =>
-    name.toLowerCase().startsWith(start) ? name.slice(start.length).toLowerCase() : "";
-  const series = SERIES.filter((ending) => ending.test(after(stem, own)));
-  const lettered = letteredSegments(after(stem, own), new Set(names.map((n) => after(stem, n))));
-  const belongs = (name: string): boolean =>
-    /^(\.log[12]?|-wal|\.idx)$/.test(after(own, name)) ||
-    series.some((ending) => ending.test(after(stem, name))) ||
-    lettered.has(after(stem, name));
-  return names.filter(belongs).map((name) => join(dirname(path), name))
-    .filter((other) => other !== path).sort();
-}
-
-/**
- * After E99 come EAA to ZZZ, and `split` counts from `aa`. Only an unbroken run of them counts, or
- * `.txt` and `.db` would.
- */
-function letteredSegments(own: string, endings: Set<string>): Set<string> {
-  const follows99 = /^\.[es]\d\d$/.test(own) && endings.has(`.${own[1]}99`);
-  const letter = (index: number): string => String.fromCharCode(0x61 + index);
-  const run = new Set<string>();
-  for (let n = 0; follows99 || own === ".aa"; n++) {
-    const initial = follows99 ? letter(own.charCodeAt(1) - 0x61 + n / 676) : "";
-    const ending = `.${initial}${letter(n / 26 % 26)}${letter(n % 26)}`;
-    if (!endings.has(ending) || run.has(ending)) break;
-    run.add(ending);
-  }
-  return run;
-}
-
-function namesBeside(path: string): string[] {
-  try {
-    return [...Deno.readDirSync(dirname(path))].filter((e) => e.isFile).map(({ name }) => name);
-  } catch {
-    // A folder may let a file be opened and not be listed.
-    return [];
   }
 }
 

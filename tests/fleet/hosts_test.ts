@@ -16,8 +16,8 @@ Deno.test("no entry is lost in another host, or taken for litter", () => {
   );
   assert.deepEqual(listed, [
     "._host",
-    "10.0.0.11?",
-    "10.0.0.12?",
+    "10.0.0.11",
+    "10.0.0.12",
     "a.E01+a.E02",
     "b.001+b.003",
     "SYSTEM+SYSTEM.LOG1",

@@ -8,9 +8,7 @@ import { openVhd, type VirtualDisk } from "../../formats/vhd/vhd.ts";
 import { openVhdx } from "../../formats/vhd/vhdx.ts";
 import type { Context } from "../context.ts";
 import type { EvidenceFile, Reading, Source } from "../source.ts";
-
-/** How many names are tried past a missing segment of a split image. */
-const MAX_GAP = 200;
+import { splitNames } from "./segments.ts";
 
 export async function readEwf(source: Source, context: Context): Promise<Reading<null>> {
   const number = segmentNumber(source.bytes);
@@ -40,15 +38,10 @@ export function readVhdx({ bytes }: Source): Promise<Reading<null>> {
 
 /** `pc.001`, `pc.002`… or `pc.aa`, `pc.ab`…, as the one file that they were cut from. */
 export async function readSplit(source: Source, context: Context): Promise<Reading<null>> {
-  const [, stem, first] = /^(.*)\.(.*)$/s.exec(ownName(source))!;
-  const nameAt = (index: number): string => `${stem}.${endingAt(first, index)}`;
-  const files: (EvidenceFile | undefined)[] = [source.file];
-  // Among letters, a name past a gap is more likely another file's ending, such as `.db`.
-  const reach = first === "aa" ? 3 : MAX_GAP;
-  for (let index = 1; index < files.length + reach; index++) {
-    const part = context.inventory.sibling(source.file, nameAt(index));
-    if (part) files[index] = part;
-  }
+  const beside = (name: string): EvidenceFile | undefined =>
+    context.inventory.sibling(source.file, name);
+  const names = splitNames(ownName(source), (name) => beside(name) !== undefined);
+  const files = [source.file, ...names.slice(1).map(beside)];
   const parts = files.slice(1).filter((part) => part !== undefined);
   const stride = parts.reduce((most, { size }) => Math.max(most, size), source.bytes.size);
   const problems: string[] = [];
@@ -58,15 +51,11 @@ export async function readSplit(source: Source, context: Context): Promise<Readi
     const lacking = index === files.length - 1 ? 0 : stride - (file?.size ?? 0);
     if (lacking === 0) continue;
     const fault = file ? "is cut short" : "is missing: put all segments in one folder";
-    problems.push(`segment ${nameAt(index)} ${fault}`);
+    problems.push(`segment ${names[index]} ${fault}`);
     pieces.push(missing(lacking, problems.at(-1)!));
   }
+  const stem = names[0].slice(0, names[0].lastIndexOf("."));
   return { ...holding(stem || "disk", concat(pieces)), problems, parts };
-}
-
-function endingAt(first: string, index: number): string {
-  if (first !== "aa") return String(Number(first) + index).padStart(first.length, "0");
-  return String.fromCharCode(97 + Math.floor(index / 26), 97 + index % 26);
 }
 
 function ownName({ id }: Source): string {

@@ -1,5 +1,6 @@
 import { hasMagic } from "../../formats/bytes.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
+import { startsSplit } from "./segments.ts";
 
 /** Documents and packages that happen to be zips. AFF4 is one too, and is not read as one. */
 const NOT_ARCHIVES =
@@ -45,8 +46,7 @@ const vhd = image(
 
 export const split = image(
   "split",
-  // Rotated logs and captures are numbered in two digits too, and are not cut at a sector.
-  ({ name, size }) => /\.(00+[01]|aa)$/.test(name) || (/\.0[01]$/.test(name) && size % 512 === 0),
+  startsSplit,
   async () => (await import("./images.ts")).readSplit,
 );
 

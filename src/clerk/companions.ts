@@ -1,0 +1,49 @@
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { splitNames, startsSplit } from "../tools/containers/segments.ts";
+
+/** The plain files beside one that are part of it, by name alone: segments and transaction logs. */
+export function companionsOf(path: string): string[] {
+  const [folder, own] = [dirname(path), basename(path)];
+  const names = namesIn(folder);
+  const stem = own.replace(/[^.]*$/, "");
+  const images = [...names].filter((name) => stem && name.startsWith(stem)).map((name) => {
+    if (/^[es]01$/i.test(name.slice(stem.length))) return ewfNames(name, names);
+    const size = statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+    return startsSplit({ name, size }) ? splitNames(name, (other) => names.has(other)) : [];
+  });
+  const segments = new Set(images.filter((image) => image.includes(own)).flat());
+  const belongs = (name: string): boolean =>
+    segments.has(name) || name === `${own}-wal` || name === `${own}.idx` ||
+    isLogOf(own, name, names);
+  return [...names].filter((name) => name !== own && belongs(name))
+    .map((name) => join(folder, name)).sort();
+}
+
+/** Windows keeps `ntuser.dat.LOG1` beside `NTUSER.DAT`, so case counts only between rivals. */
+function isLogOf(own: string, name: string, names: Set<string>): boolean {
+  const hive = /^(.*)\.log[12]?$/is.exec(name)?.[1];
+  return hive === own || (hive?.toLowerCase() === own.toLowerCase() && !names.has(hive));
+}
+
+/** After E99 come EAA to ZZZ. Only an unbroken run of those counts, or `.TXT` would. */
+function ewfNames(first: string, names: Set<string>): string[] {
+  const [stem, initial] = [first.slice(0, -3), first.at(-3)!];
+  const run = Array.from({ length: 99 }, (_, n) => stem + initial + `0${n + 1}`.slice(-2));
+  const a = initial < "a" ? 65 : 97;
+  for (let n = 0; names.has(run.at(-1)!); n++) {
+    run.push(
+      stem + String.fromCharCode(initial.charCodeAt(0) + n / 676, a + n / 26 % 26, a + n % 26),
+    );
+  }
+  return run;
+}
+
+function namesIn(folder: string): Set<string> {
+  try {
+    return new Set(Deno.readDirSync(folder).filter((e) => e.isFile).map(({ name }) => name));
+  } catch {
+    // A folder may let a file be opened and not be listed.
+    return new Set();
+  }
+}
