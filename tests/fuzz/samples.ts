@@ -21,7 +21,8 @@ export function automaticJumpList(): Uint8Array {
 }
 
 export function customJumpList(): Uint8Array {
-  return bytesOf(2, 1, 0, 2, 2, LINK, LINK, 0xbabffbab);
+  const linkClass = LINK.subarray(4, 20);
+  return bytesOf(2, 1, 0, 2, 2, linkClass, LINK, linkClass, LINK, 0xbabffbab);
 }
 
 /** A hive that was being written, and a log of either format that holds all its bins. */
