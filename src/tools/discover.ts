@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { read } from "../evidence/byte_source.ts";
 import { hasMagic } from "../formats/bytes.ts";
+import type { Volume } from "../formats/ntfs/volume.ts";
 import type { Coverage } from "../guard/coverage.ts";
 import { filesOnDisk, systemCause } from "./containers/folder.ts";
 import { archives } from "./containers/kinds.ts";
@@ -9,14 +10,24 @@ import { isNamedAsImage, unreadable } from "./containers/unreadable.ts";
 import type { Context } from "./context.ts";
 import { failureRow, type Inventory } from "./inventory.ts";
 import { allKinds } from "./kinds.ts";
+import { ntfsVolume } from "./ntfs/images.ts";
 import { place } from "./placement.ts";
 import { Scope } from "./scope.ts";
-import { type EvidenceFile, gapRow, HEAD_SIZE, type Member, type Source } from "./source.ts";
+import {
+  type EvidenceFile,
+  gapRow,
+  HEAD_SIZE,
+  type Member,
+  type Reading,
+  type Source,
+} from "./source.ts";
 
 const FILES_BETWEEN_PAUSES = 1024;
 const STREAMS = { mft: "$MFT", logfile: "$LogFile", usn: "$J" };
 /** macOS leaves such a file beside each that it copies, under nearly the same name. */
 const APPLE_DOUBLE = "\0\x05\x16\x07";
+const ESE = "\xef\xcd\xab\x89";
+const ESE_PAGE_SIZE = 236;
 
 /** Fills the inventory with all that the evidence holds, through any containers. */
 export async function discover(context: Context): Promise<void> {
@@ -78,7 +89,7 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
       if (hasMagic(head, APPLE_DOUBLE)) return false;
       kind = allKinds.find((candidate) => candidate.recognise(file, head));
       if (!kind) {
-        const row = unreadable(file, head);
+        const row = await unreadable(file, head);
         if (row) inventory.cover(row);
         return row !== undefined;
       }
@@ -88,7 +99,8 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
     if (archives.includes(kind)) return await examineArchive(source, context);
     inventory.sources.set(source.id, source);
     if (kind.container) {
-      const { reading } = await inventory.load(source, context);
+      const { row, reading } = await inventory.load(source, context);
+      if (kind === ntfsVolume && reading) await nameInnerDisks(row, reading, inventory);
       await examineAll(reading?.members ?? [], source, context);
     }
   } catch (error) {
@@ -101,16 +113,35 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
   return true;
 }
 
+/** A disk that is among the members, as on a volume that carries a collection, is read instead. */
+async function nameInnerDisks(
+  row: Coverage,
+  { value, members }: Reading<unknown>,
+  inventory: Inventory,
+): Promise<void> {
+  const { innerDiskRows } = await import("./containers/inner_disks.ts");
+  for (const named of innerDiskRows(row, (value as Volume).table, members ?? [])) {
+    inventory.cover(named);
+  }
+}
+
 /**
- * The first bytes of a file. A journal that starts with zeros and a wiped disk are known by what
- * lies further in, so what may be either is left open for the kinds to search.
+ * The first bytes of a file. A journal that starts with zeros, a wiped disk and a renamed WebCache
+ * are known by what lies further in, so what may be one is left open for the kinds to search.
  */
 async function headOf(file: EvidenceFile): Promise<Uint8Array> {
   const cheap = isNamedAsImage(file) ? undefined : await file.head?.();
-  if (cheap && (cheap.length < HEAD_SIZE || cheap.some((byte) => byte !== 0))) return cheap;
+  if (cheap && (cheap.length < HEAD_SIZE || tellsEnough(file, cheap))) return cheap;
   const bytes = await file.open();
   Object.assign(file, { head: undefined, size: bytes.size, open: () => bytes });
   return read(bytes, 0, HEAD_SIZE);
+}
+
+function tellsEnough({ name }: EvidenceFile, head: Uint8Array): boolean {
+  // A WebCache has pages of 32 KiB. So has the search index, which runs to gigabytes.
+  const mayBeWebCache = hasMagic(head, ESE, 4) && hasMagic(head, "\0\x80\0\0", ESE_PAGE_SIZE) &&
+    !/(^|\/)Windows\.edb$/i.test(name);
+  return !mayBeWebCache && head.some((byte) => byte !== 0);
 }
 
 /** An archive becomes a source only once it is known to hold evidence, or to be damaged. */

@@ -39,7 +39,7 @@ export async function readBodyfile(source: ByteSource, watch?: Watch): Promise<E
   let number = 0;
   await eachLine(source, watch, (text, place) => {
     number++;
-    if (/^\s*(#|$)/.test(text)) return;
+    if (/^\s*(#[^\0\ufffd]*)?$/.test(text)) return;
     attempt(() => take(parseLine(text, place)), (cause) => damage.add(cause, `line ${number}`));
   });
   // A file with no unnamed stream has no line of its own.

@@ -68,6 +68,10 @@ export function fits(layout: Layout, header: string[]): boolean {
     !layout.without?.some((name) => names.has(plainName(name)));
 }
 
+export function layoutWith(header: string[]): Layout | undefined {
+  return defined.find((layout) => fits(layout, header));
+}
+
 /** Says what a header lacks, when it has nearly every column of a layout but not all that it needs. */
 export function nearMiss(header: string[]): string | undefined {
   if (header.length < LEAST_RECOGNISABLE) return undefined;

@@ -86,13 +86,20 @@ function* csvRows(
   { delimiter, header, split }: Dialect,
   damage: Damage,
 ): Generator<Piece & { cells: string[]; line: number }> {
-  const rest = lines(source, damage).drop(header);
+  const rest = lines(source, damage);
+  const above = Array.from({ length: header }, () => rest.next().value?.text ?? "");
   const ahead: Piece[] = [];
   const peek = (index: number): Piece | undefined => {
     const next = index < ahead.length ? undefined : rest.next().value;
     if (next) ahead.push(next);
     return ahead[index];
   };
+  // A title fills a cell or two. More are a row of an export that was joined without its header.
+  const filled = (text: string): number => text.split(delimiter).filter((c) => !isBlank(c)).length;
+  const most = Math.max(2, filled(peek(0)?.text ?? "") / 2);
+  for (const [index, text] of above.entries()) {
+    if (filled(text) > most) damage.add("a row comes before the header", `line ${index + 1}`);
+  }
   // A line with an even number of quotes is taken for a row of its own, and closes nothing.
   const closes = ({ text }: Piece): boolean =>
     text.split('"').length % 2 === 0 && split(`"${text}`) !== undefined;

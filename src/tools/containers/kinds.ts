@@ -1,6 +1,7 @@
 import { hasMagic } from "../../formats/bytes.ts";
 import type { EvidenceFile, SourceKind } from "../source.ts";
 import { startsSplit } from "./segments.ts";
+import { isSelfExtractingZip } from "./self_extracting.ts";
 
 /** Documents and packages that happen to be zips. AFF4 is one too, and is not read as one. */
 const NOT_ARCHIVES =
@@ -52,8 +53,9 @@ export const split = image(
 
 const zip = container(
   "zip",
-  ({ name }, head) =>
-    /\.zip$/i.test(name) || (hasMagic(head, "PK\x03\x04") && !NOT_ARCHIVES.test(name)),
+  (file, head) =>
+    /\.zip$/i.test(file.name) || (hasMagic(head, "PK\x03\x04") && !NOT_ARCHIVES.test(file.name)) ||
+    isSelfExtractingZip(file),
   async () => (await import("./archives.ts")).readZip,
 );
 

@@ -1,17 +1,15 @@
 import { hasMagic } from "../../formats/bytes.ts";
-import { firstLines, mutilated } from "../../formats/table/head.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import { type EvidenceFile, gapRow } from "../source.ts";
+import { exportFault } from "./broken_export.ts";
 import { diskImages, split } from "./kinds.ts";
+import { otherArchiveIn } from "./self_extracting.ts";
 
 const UNPACK = "unpack it with `7z x`";
 const CONVERT = "convert it with `qemu-img convert -O raw`";
 const AS_JSON = "write it with `psort -o json_line`";
 const EXPORT = "export its files with FTK Imager";
 const IMAGE_NAME = /\.(dd|raw|img|ima|iso|dmg|vmdk|disk|\d{3}|ab)$/i;
-const EXPORT_NAME = /(ECmd|Parser)[^/]*\.(csv|json)$|\.body(file)?$/i;
-/** A hash, a name, an inode and a mode such as `r/rrwxrwxrwx`, with any separator. */
-const SAVED_BODYFILE = /^"?[\da-f.+]+"?[|,;\t].*[|,;\t][" ]*[-a-z]\/[-a-z][-rwxst]{9}/i;
 const SMALLEST_IMAGE = 1024 * 1024;
 
 const FORMATS: [kind: string, name: string, advice: string, ...magic: string[]][] = [
@@ -48,17 +46,21 @@ const FORMATS: [kind: string, name: string, advice: string, ...magic: string[]][
 ];
 
 /** The row for a file that no kind reads, where there is reason to think it holds evidence. */
-export function unreadable(file: EvidenceFile, head: Uint8Array): Coverage | undefined {
+export async function unreadable(
+  file: EvidenceFile,
+  head: Uint8Array,
+): Promise<Coverage | undefined> {
   const row = (kind: string, note: string): Coverage => gapRow(file.id, kind, "unsupported", note);
+  const carried = otherArchiveIn(file);
   for (const [kind, name, advice, ...magic] of FORMATS) {
-    if (magic.some((start) => hasMagic(head, start))) {
+    if (kind === carried || magic.some((start) => hasMagic(head, start))) {
       return row(kind, `${name} is not read: ${advice}`);
     }
   }
   if (/\.aff4$/i.test(file.name)) {
     return row("aff4", "an AFF4 image is not read: export it as raw with `aff4imager`");
   }
-  const fault = exportFault(file, head);
+  const fault = await exportFault(file, head);
   if (fault) return gapRow(file.id, "export", "failed", `it is ${fault}: export it again`);
   if (!isNamedAsImage(file)) return undefined;
   if (/\.(\d{3}|ab)$/.test(file.name)) {
@@ -68,13 +70,6 @@ export function unreadable(file: EvidenceFile, head: Uint8Array): Coverage | und
   const note = "it holds no partition table or file system that is read, and may be " +
     "encrypted or wiped: unlock, mount or carve it";
   return row("filesystem", note);
-}
-
-/** What is wrong with a tool's export that no kind knows any more. */
-function exportFault({ name, size }: EvidenceFile, head: Uint8Array): string | undefined {
-  if (size === 0) return EXPORT_NAME.test(name) ? "empty" : undefined;
-  if (SAVED_BODYFILE.test(firstLines(head))) return "a bodyfile that a spreadsheet has rewritten";
-  return mutilated(head);
 }
 
 /** Whether its name or its container says that it is a disk, whatever it starts with. */

@@ -45,6 +45,7 @@ export async function readUsnExport(source: Source, context: Context): Promise<R
     if (entry === null || sequence === null || usn === null || time === null || "row" in cited) {
       throw new EvidenceError("a row lacks its entry, sequence, USN or time");
     }
+    if (cells.name === "") throw new EvidenceError("a row has no name");
     const reasons = readFlags(cells.reasons, REASONS, damage);
     if (reasons === 0) throw new EvidenceError("a row has no reason that is known");
     rows.add({
@@ -56,11 +57,11 @@ export async function readUsnExport(source: Source, context: Context): Promise<R
       time: parseTime(time),
       reasons,
       attributes: readFlags(cells.attributes, ATTRIBUTES, damage),
-
       place: cited.offset,
       size: cited.length,
     }, cells.name);
   });
+  if (reading.records === 0) throw new EvidenceError(`this ${reading.note} lists no records`);
   const journal = inOrder(rows);
   journal.hasFractions = reading.value.precision < 1;
   const note = journal.hasFractions

@@ -1,6 +1,6 @@
-import type { Layout } from "../../formats/table/layout.ts";
+import { defineLayout } from "../../formats/table/layout.ts";
 
-export const MFTECMD_J = {
+export const MFTECMD_J = defineLayout({
   name: "MFTECmd $J",
   required: {
     name: ["text", "Name"],
@@ -13,4 +13,4 @@ export const MFTECMD_J = {
     reasons: ["text", "UpdateReasons"],
     attributes: ["text", "FileAttributes"],
   },
-} as const satisfies Layout;
+});
