@@ -1,17 +1,19 @@
 // The evidence register. Files are hashed here and never parsed, so no sandbox is needed.
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Services } from "../clerk/agent_link.ts";
-import { ensureOutside, type Evidence, locateEvidence } from "../clerk/evidence.ts";
+import { ensureOutside, type Entry, type Evidence, locateEvidence } from "../clerk/evidence.ts";
 import { sha256 } from "../crypto/digest.ts";
-import { attempt, causeOf, walk } from "../custody/files.ts";
+import { attempt, causeOf } from "../custody/files.ts";
 import { sameJson } from "../custody/json.ts";
 import { openFile } from "../evidence/file.ts";
-import { scan } from "../evidence/scan.ts";
+import { CHUNK_SIZE, scan } from "../evidence/scan.ts";
 import { type Actor, record } from "./acts.ts";
 import type { Case, Registered } from "./case.ts";
 import type { RegisteredFile } from "./schemas.ts";
+
+const PAUSE_EVERY_MS = 50;
 
 export interface Watching extends Pick<Services, "progress"> {
   signal?: AbortSignal;
@@ -73,20 +75,32 @@ async function hashFiles(evidence: Evidence, watching: Watching): Promise<Regist
   const listed = filesOf(evidence);
   const total = sizeOf(listed);
   const files: RegisteredFile[] = [];
-  let done = 0;
-  for (const { name, path, link } of listed) {
-    if (link) {
+  const buffer = new Uint8Array(CHUNK_SIZE);
+  let [done, paused] = [0, -Infinity];
+  for (const { name, path, kind } of listed) {
+    const progress = (at: number): void => watching.progress?.(`Hashing ${name}`, done + at, total);
+    if (performance.now() - paused > PAUSE_EVERY_MS) {
+      await setImmediate();
+      signal.throwIfAborted();
+      progress(0);
+      paused = performance.now();
+    }
+    if (kind === "link") {
       const target = Buffer.from(Deno.readLinkSync(path));
-      files.push({ name, size: target.length, sha256: sha256(target), link });
+      files.push({ name, size: target.length, sha256: sha256(target), link: true });
       continue;
     }
-    const progress = (at: number): void => watching.progress?.(`Hashing ${name}`, done + at, total);
-    const source = openFile(path);
-    const hash = await scan(source, undefined, { signal, progress }).catch((error) => {
+    try {
+      const source = openFile(path);
+      // Setting up a scan takes longer than hashing a small file.
+      const hash = source.size <= buffer.length
+        ? sha256(buffer.subarray(0, source.readInto(buffer, 0)))
+        : await scan(source, undefined, { signal, progress });
+      files.push({ name, size: source.size, sha256: hash });
+      done += source.size;
+    } catch (error) {
       throw new Error(`Cannot hash ${path}: ${causeOf(error)}.`, { cause: error });
-    });
-    files.push({ name, size: source.size, sha256: hash });
-    done += source.size;
+    }
   }
   const [changed] = evidence.changed();
   if (changed === undefined) return files;
@@ -94,23 +108,14 @@ async function hashFiles(evidence: Evidence, watching: Watching): Promise<Regist
 }
 
 /** Pipes and devices hold no bytes of their own, and are left out. */
-function filesOf(
-  { path, companions }: Evidence,
-): { name: string; path: string; size: number; link: boolean }[] {
-  const single = Deno.statSync(path).isFile;
-  const names = single
-    ? [path, ...companions].map((file) => basename(file)).sort()
-    : walk(path).map(({ name }) => name);
-  return names.flatMap((name) => {
-    const file = join(single ? dirname(path) : path, name);
-    if (name.includes("\ufffd") && !existsSync(file)) {
-      throw new Error(`The name of ${file} is not UTF-8. Register an archive of the folder.`);
+function filesOf({ entries }: Evidence): Entry[] {
+  return entries.filter(({ name, path, kind }) => {
+    if (kind === "folder") throw new Error(`Cannot list ${path}, so its files cannot be hashed.`);
+    if (kind !== "unreadable") return kind !== "other";
+    if (name.includes("\ufffd")) {
+      throw new Error(`The name of ${path} is not UTF-8. Register an archive of the folder.`);
     }
-    const { isFile, isSymlink, isDirectory, size } = attempt(
-      `read ${file}`,
-      () => Deno.lstatSync(file),
-    );
-    if (isDirectory) throw new Error(`Cannot list ${file}, so its files cannot be hashed.`);
-    return isFile || isSymlink ? [{ name, path: file, size, link: isSymlink }] : [];
+    attempt(`read ${path}`, () => Deno.lstatSync(path));
+    return true;
   });
 }
