@@ -41,6 +41,8 @@ export const CHECKSUMS: Record<string, Mend> = {
   "volume\0": ewf(1048),
   "sectors\0": ewf(),
   "table": ewf(20, (was) => 4 * was.readUInt32LE(76)),
+  "data\0": ewf(1048),
+  "next\0": ewf(),
   "done\0": ewf(),
   "regf": (bytes) => bytes.writeUInt32LE(checksum(new Struct(bytes, "hive")), 508),
   "HvLE"(bytes, was) {

@@ -62,7 +62,12 @@ function binaryMutator(valid: Buffer): (random: Random) => Buffer {
   const found = SIGNATURES.map((signature) => ({ signature, places: placesOf(signature, valid) }))
     .filter(({ places }) => places.length > 0);
   const filled = [];
-  for (let at = 0; at + 4 <= valid.length; at += 4) if (valid.readInt32LE(at)) filled.push(at);
+  for (let at = 0; at + 4 <= valid.length; at += 4) {
+    // An unused $LogFile is all ones, and would draw most of the edits.
+    const isFiller = at > 0 && valid.readBigInt64LE(at - 4) === -1n;
+    if (valid.readInt32LE(at) && !isFiller) filled.push(at);
+  }
+  if (filled.length === 0) filled.push(0);
   const place = (random: Random): number =>
     random.chance(0.5) ? random.pick(filled) + random.pick([0, 0, 0, 1, 2, 3]) : (
       random.pick(random.pick(found).places) + random.between(0, 2 ** random.between(4, 9))

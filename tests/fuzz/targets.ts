@@ -1,4 +1,5 @@
 // What is fuzzed. A target makes one or more valid samples, and a trial mutates one file of one.
+import { Buffer } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -25,10 +26,19 @@ import { filesAt } from "../../src/tools/inputs.ts";
 import { MFTECMD_J } from "../../src/tools/journals/usn_layout.ts";
 import * as windows from "../../src/tools/windows/layouts.ts";
 import { sampleCase } from "../casework/support.ts";
-import { acquire, convert, type Files, folderWith, run, zipOf } from "../containers/support.ts";
+import {
+  acquire,
+  convert,
+  type Files,
+  folderWith,
+  media,
+  run,
+  zipOf,
+} from "../containers/support.ts";
 import { sampleRun } from "../custody/forge.ts";
 import { at, machine, saved } from "../memory/support.ts";
 import { corpus, which } from "../support/needs.ts";
+import { withLznt1, withWof } from "./compressed.ts";
 import * as samples from "./samples.ts";
 import { filesIn } from "./trial.ts";
 
@@ -62,6 +72,8 @@ const EVENTS = [
   taskCreated({ time: TIME, name: "\\a", command: PROGRAM }),
 ];
 const EVTX = writeLog(EVENTS);
+/** Long enough to fill many compression units. */
+const longLog = () => writeLog(Array(100).fill(EVENTS).flat());
 const LOG = { "Security.evtx": EVTX };
 const PREFETCH = writePrefetch({ path: PROGRAM, runs: [TIME, TIME] });
 const SMALL = { [`C/${"long/".repeat(30)}a.lnk`]: LINK, [`C/${PREFETCH.name}`]: PREFETCH.bytes };
@@ -142,6 +154,26 @@ export const TARGETS: Record<string, Target> = {
   usn: stream(/\$J/),
   partitions: { samples: async () => [await image("mbr"), await image("gpt")] },
   e01: madeBy("ewfacquire", image, (at, how) => acquire(at, "pc.raw", "-c", how), "none", "fast"),
+  segments: madeBy(
+    "ewfacquire",
+    async () => ({ "pc.raw": Buffer.concat([(await image())["pc.raw"], media(3 << 20)]) }),
+    (at, how) => acquire(at, "pc.raw", ...how.split(" ")),
+    ...["-c none", "-c fast", "-c fast -f smart"],
+  ),
+  split: madeBy(
+    "split",
+    image,
+    (at, how) => run(at, "split", "-b", "128K", ...how.split(" "), "pc.raw", "pc."),
+    ...["-a 2", "-d -a 3"],
+  ),
+  lznt1: {
+    needs: "ntfscp",
+    samples: () => [512, 4096].map((cluster) => ({ "pc.raw": withLznt1(longLog(), cluster) })),
+  },
+  wof: {
+    needs: "wimlib-imagex",
+    samples: () => ([0, 2, 3] as const).map((how) => ({ "pc.raw": withWof(longLog(), how) })),
+  },
   vhd: virtual("pc.vhd", "subformat=dynamic", "subformat=fixed"),
   vhdx: virtual("pc.vhdx", "block_size=1M"),
   zip: {

@@ -11,7 +11,7 @@ import { DATA, extentsOf } from "../../src/formats/ntfs/record.ts";
 import { examine } from "../support/agent.ts";
 import { corpus, testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
-import { run, volumeIn } from "./support.ts";
+import { compressedByWimlib, run, volumeIn } from "./support.ts";
 
 const canMount = Deno.uid() === 0 && fs.existsSync("/dev/fuse");
 const NEEDS = ["mkntfs", "ntfs-3g", "icat", ...canMount ? [] : ["root and FUSE"]];
@@ -112,19 +112,6 @@ testWith(NEEDS, "a $MFT so fragmented that it has an attribute list is read whol
   assert.equal(await volume.mft.sha256, sha256(run("icat", volume.path, 0)));
   assert.equal(String(Buffer.from(read(openPath(volume, "f1999")))), "file 1999");
 });
-
-/** A WIM stores a file's chunks just as WOF does, so wimlib can compress for it. */
-function compressedByWimlib(temp, content, chunkSize) {
-  const [folder, wim] = [temp.join(`in${chunkSize}`), temp.join(`${chunkSize}.wim`)];
-  fs.mkdirSync(folder);
-  fs.writeFileSync(`${folder}/file`, content);
-  run("wimlib-imagex", "capture", folder, wim, "--compress=xpress", `--chunk-size=${chunkSize}`);
-  const blob = String(run("wimlib-imagex", "info", wim, "--blobs")).split(/\n\n+/)
-    .find((text) => text.includes(`= ${content.length} bytes`));
-  const [size, offset] = [/Compressed size += (\d+)/, /Offset in WIM += (\d+)/]
-    .map((field) => Number(field.exec(blob)[1]));
-  return fs.readFileSync(wim).subarray(offset, offset + size);
-}
 
 testWith([...NEEDS, "wimlib-imagex", "setfattr"], "WOF-compressed files are read", async () => {
   const text = Buffer.from(Array.from({ length: 9000 }, (_, i) => `line ${i * i}\n`).join(""));

@@ -1,3 +1,4 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Machine } from "../../cases/ntfs/machine.ts";
@@ -50,4 +51,17 @@ export function program(size = 200) {
   bytes.writeUInt32LE(128, 0x3c);
   bytes.write("PE\0\0", 128);
   return bytes;
+}
+
+/** A WIM stores a file's chunks just as WOF does, so wimlib can compress for it. */
+export function compressedByWimlib(temp, content, chunkSize) {
+  const [folder, wim] = [temp.join(`in${chunkSize}`), temp.join(`${chunkSize}.wim`)];
+  mkdirSync(folder);
+  writeFileSync(`${folder}/file`, content);
+  run("wimlib-imagex", "capture", folder, wim, "--compress=xpress", `--chunk-size=${chunkSize}`);
+  const blob = String(run("wimlib-imagex", "info", wim, "--blobs")).split(/\n\n+/)
+    .find((text) => text.includes(`= ${content.length} bytes`));
+  const [size, offset] = [/Compressed size += (\d+)/, /Offset in WIM += (\d+)/]
+    .map((field) => Number(field.exec(blob)[1]));
+  return readFileSync(wim).subarray(offset, offset + size);
 }
