@@ -14,7 +14,13 @@ const behindProgram = (archive: Uint8Array) => Buffer.concat([writeProgram("unpa
 Deno.test("a self-extracting zip is read, but not among a drive's installers", async () => {
   const packed = behindProgram(await zipOf({ $Boot: bootSector() }));
   const setup = behindProgram(await zipOf({ "readme.txt": "Install me" }));
-  using temp = folderWith({ "pc.exe": packed, "C/Temp/a.exe": packed, "setup.exe": setup });
+  using temp = folderWith({
+    "pc.exe": packed,
+    "setup.exe": setup,
+    "C/Temp/a.exe": packed,
+    "mount/Drivers/a.exe": packed,
+    "mount/Windows/win.ini": "",
+  });
   using found = await survey(temp.path);
   assert.deepEqual([...found.inventory.sources.keys()].sort(), ["pc.exe", "pc.exe/$Boot"]);
   assert.equal(found.row("pc.exe/$Boot"), "read");

@@ -1,4 +1,6 @@
 // An archive behind a program that unpacks it. The program is never run.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type ByteSource, read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { bufferOf, hasMagic } from "../../formats/bytes.ts";
@@ -40,8 +42,16 @@ export function otherArchiveIn(file: EvidenceFile): string | undefined {
 /** One that the examiner put in the evidence. Those in a collected drive are its installers. */
 function programOf(file: EvidenceFile): ByteSource | undefined {
   if (!file.diskPath || !/\.exe$/i.test(file.name)) return undefined;
-  const folders = file.id.split("/").slice(0, -1);
-  if (folders.some((name) => driveOf(name) || SYSTEM_FOLDER.test(name))) return undefined;
+  if (liesInDrive(file.id, file.diskPath)) return undefined;
   const bytes = file.open();
   return bytes instanceof Promise ? undefined : bytes;
+}
+
+/** A drive is known by its name, by its usual folders, or by the Windows that it holds. */
+function liesInDrive(id: string, diskPath: string): boolean {
+  return id.split("/").slice(0, -1).some((name, depth, folders) => {
+    const above = join(diskPath, "../".repeat(folders.length - depth + 1));
+    return driveOf(name) || SYSTEM_FOLDER.test(name) ||
+      ["Windows", "WINDOWS"].some((system) => existsSync(join(above, system)));
+  });
 }
