@@ -77,7 +77,7 @@ async function hashFiles(evidence: Evidence, watching: Watching): Promise<Regist
   const files: RegisteredFile[] = [];
   const buffer = new Uint8Array(CHUNK_SIZE);
   let [done, paused] = [0, -Infinity];
-  for (const { name, path, kind } of listed) {
+  for (const { name, path, kind, size } of listed) {
     const progress = (at: number): void => watching.progress?.(`Hashing ${name}`, done + at, total);
     if (performance.now() - paused > PAUSE_EVERY_MS) {
       await setImmediate();
@@ -91,7 +91,7 @@ async function hashFiles(evidence: Evidence, watching: Watching): Promise<Regist
       continue;
     }
     try {
-      const source = openFile(path);
+      const source = openFile(path, size);
       // Setting up a scan takes longer than hashing a small file.
       const hash = source.size <= buffer.length
         ? sha256(buffer.subarray(0, source.readInto(buffer, 0)))

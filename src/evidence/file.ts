@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { type ByteSource, EvidenceError } from "./byte_source.ts";
 
 /** A collection can hold more files than a process may keep open. */
@@ -6,8 +6,7 @@ const MAX_OPEN = 128;
 const descriptors = new Map<string, number>();
 
 /** A file on disk. This is the only module that holds descriptors on evidence. */
-export function openFile(path: string): ByteSource {
-  const { size } = statSync(path);
+export function openFile(path: string, size: number = Deno.statSync(path).size): ByteSource {
   return {
     size,
     readInto(target: Uint8Array, offset: number): number {

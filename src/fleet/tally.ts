@@ -1,5 +1,5 @@
 import { sha256 } from "../crypto/digest.ts";
-import { bisect } from "../formats/bisect.ts";
+import { bisect } from "../evidence/bisect.ts";
 
 /**
  * Counts texts in eight bytes each, since a thousand hosts can list millions that all differ. A

@@ -48,3 +48,9 @@ Deno.test("a $J export without rows, names or its first header says so", async (
   );
   assert.match(await rowOf("j.csv", ROW + HEADER + ROW), /^partial: a row comes before the header/);
 });
+
+Deno.test("a bodyfile line with a very long number is refused at once", async () => {
+  const started = performance.now();
+  assert.match(await rowOf("fls.txt", `${BODYFILE}0|/a|${"0".repeat(400_000)}\n`), /^partial/);
+  assert.ok(performance.now() - started < 20_000);
+});

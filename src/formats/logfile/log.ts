@@ -1,6 +1,6 @@
 import { type ByteSource, EvidenceError, MAX_READ } from "../../evidence/byte_source.ts";
 import type { Watch } from "../../evidence/scan.ts";
-import { bisect } from "../bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import { viewOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { FIRST_PAGES, type Page, readPages } from "./pages.ts";

@@ -36,7 +36,7 @@ export const MFTECMD = defineLayout({
  * the accessed, modified, changed and created times. A name may itself hold a `|`.
  */
 export const BODY_LINE =
-  /^[\da-f]*\|([^\r\n]*)\|(\d+)([-\d]*)\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/i;
+  /^[\da-f]*\|([^\r\n]*)\|(\d+)(-[-\d]*)?\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/i;
 
 /** Ends the name in a line that has the times of `$FILE_NAME`. */
 export const BODY_FILE_NAME = " ($FILE_NAME)";

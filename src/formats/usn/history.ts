@@ -1,4 +1,4 @@
-import { bisect } from "../bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import {
   type FileTable,
   holdsSequence,

@@ -1,5 +1,5 @@
 import type { Span } from "../../guard/coverage.ts";
-import { bisect } from "../bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import { utf16 } from "../text.ts";
 import { formatOptionalTime } from "../time.ts";
 import { usnAt, widening } from "./record.ts";

@@ -1,6 +1,6 @@
 // How memory images, and what Volatility printed of them, are known by their first bytes.
 import { bufferOf, hasMagic, viewOf } from "../bytes.ts";
-import { encodingOf, hasLayout } from "../table/head.ts";
+import { encodingOf, firstLines, hasLayout } from "../table/head.ts";
 import { baseName } from "../text.ts";
 import { PLUGINS } from "./plugins.ts";
 
@@ -37,7 +37,7 @@ export function isPluginOutput(name: string, head: Uint8Array): boolean {
   // Discovery asks this of every file, and few are text.
   if (encodingOf(head) === "utf-8" && head.subarray(0, 256).includes(0)) return isNamed;
   if (PLUGINS.some((plugin) => hasLayout(plugin, head))) return true;
-  if (hasBanner(head) || hasTreeColumn(head)) return true;
+  if (BANNER.test(firstLines(head).slice(0, 512)) || TREE.test(firstLines(head))) return true;
   return isNamed && NOTHING.test(textOf(head).replace(/\s/g, ""));
 }
 

@@ -1,4 +1,4 @@
-import { bisect } from "../../formats/bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { fileAccess } from "../../tools/host_observations.ts";
 import type { Observed } from "../../tools/observation.ts";

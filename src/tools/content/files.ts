@@ -2,7 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { ByteSource } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
-import { bisect } from "../../formats/bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import { locateContent, openRow, unallocatedRuns } from "../../formats/ntfs/content.ts";
 import { Flag, pathOf } from "../../formats/ntfs/file_table.ts";
 import { SYSTEM_FILES } from "../../formats/ntfs/record.ts";

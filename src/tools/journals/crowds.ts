@@ -1,5 +1,5 @@
 // Files that were treated alike within a minute of each other.
-import { bisect } from "../../formats/bisect.ts";
+import { bisect } from "../../evidence/bisect.ts";
 import { tickNear } from "../../formats/logfile/clock.ts";
 import type { FileTable } from "../../formats/ntfs/file_table.ts";
 import { DAY, MINUTE, type Setting } from "./setting.ts";
