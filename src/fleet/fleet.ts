@@ -85,7 +85,6 @@ export async function investigateFleet(
     say(name);
   };
   for (const name of landed(out)) settle(name);
-  for (const { name, doubt } of hosts) if (doubt && !runs.has(name)) settle(name, doubt);
   const waiting = [...tasks.values()].filter(({ name }) => !runs.has(name) && !failures.has(name));
   const backlog = { tasks: waiting, settle, say };
   if (backlog.tasks.length > 0) {

@@ -12,8 +12,6 @@ export interface Host {
   path: string;
   /** The files beside it that its run takes in: later segments and transaction logs. */
   parts: string[];
-  /** Why it cannot be told from another host, and so is not examined. */
-  doubt?: string;
   size: number;
   /** Changes when any of its files is added, removed or written to. */
   stamp: string;
@@ -22,7 +20,6 @@ export interface Host {
 /** What a file manager or a file system leaves in any folder. */
 const LITTER = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
 const FOUND = /^lost\+found$/;
-const FIRST_SEGMENT = /^(.*\.)([es]?0+[01]|aa)$/i;
 
 export function listHosts(folder: string): Host[] {
   const entries = attempt(`list the hosts in ${folder}`, () => [...Deno.readDirSync(folder)]);
@@ -36,7 +33,7 @@ export function listHosts(folder: string): Host[] {
     if (segments.has(path)) continue;
     const host = hostAt(name, path);
     hosts.push(host);
-    if (!host.doubt) { for (const part of host.parts) segments.add(join(dirname(path), part)); }
+    for (const part of host.parts) segments.add(join(dirname(path), part));
   }
   if (hosts.length > 0) return hosts;
   throw new Error(`${folder} is empty. Give a folder that has one file or folder for each host.`);
@@ -49,19 +46,7 @@ export function hostAt(name: string, path: string): Host {
   const files = info?.isDirectory
     ? walk(path).map(({ name }) => [name, join(path, name)])
     : [path, ...companions].map((file) => [basename(file), file]);
-  const parts = companions.map((file) => basename(file));
-  const stranger = parts.find((part) => !isPartOf(basename(path), part));
-  const doubt = stranger &&
-    `By their names, ${name} and ${stranger} could be two hosts or parts of one image. ` +
-      "Put each host in a folder of its own.";
-  return { name, path, parts, doubt, ...measure(files) };
-}
-
-/** A run takes in every file that is named like a part. Of `10.0.0.11`, `10.0.0.12` is none. */
-function isPartOf(first: string, part: string): boolean {
-  if (part.startsWith(`${first}.`) || part.startsWith(`${first}-`)) return true;
-  const stem = FIRST_SEGMENT.exec(first)?.[1];
-  return stem !== undefined && part.startsWith(stem) && part.toLowerCase() !== first.toLowerCase();
+  return { name, path, parts: companions.map((file) => basename(file)), ...measure(files) };
 }
 
 /** By code unit, so that no order depends on a locale. */

@@ -8,18 +8,18 @@ import { tempFolder } from "../support/temp.ts";
 
 Deno.test("no entry is lost in another host, or taken for litter", () => {
   using temp = tempFolder();
-  const files = "10.0.0.11 10.0.0.12 a.E01 a.E02 b.001 b.003 SYSTEM SYSTEM.LOG1 ._a.E01";
+  const files = "10.0.0.11 10.0.0.12 a.E01 a.E02 b.001 b.003 SYSTEM SYSTEM.LOG1 ._a.E01 " +
+    "NTUSER.DAT ntuser.dat.LOG1";
   for (const name of files.split(" ")) writeFileSync(temp.join(name), "");
   mkdirSync(temp.join("._host"));
-  const listed = listHosts(temp.path).map(({ name, parts, doubt }) =>
-    doubt ? `${name}?` : [name, ...parts].join("+")
-  );
+  const listed = listHosts(temp.path).map(({ name, parts }) => [name, ...parts].join("+"));
   assert.deepEqual(listed, [
     "._host",
     "10.0.0.11",
     "10.0.0.12",
     "a.E01+a.E02",
     "b.001+b.003",
+    "NTUSER.DAT+ntuser.dat.LOG1",
     "SYSTEM+SYSTEM.LOG1",
   ]);
 });
