@@ -7,6 +7,7 @@ import { writeChromium, writeFirefox } from "../../cases/browser/history.ts";
 import { loggedOn, processCreated, scriptBlock, taskCreated } from "../../cases/evtx/events.ts";
 import { writeLog } from "../../cases/evtx/writer.ts";
 import { writeMbox, writeMessage } from "../../cases/mail/message.ts";
+import { writeMsg } from "../../cases/mail/msg.ts";
 import { work } from "../../cases/ntfs/everyday.ts";
 import { Machine } from "../../cases/ntfs/machine.ts";
 import { writeImage, writeStreams } from "../../cases/ntfs/write.ts";
@@ -254,6 +255,17 @@ export const TARGETS: Record<string, Target> = {
   },
   mail: {
     samples: () => each({ "a.eml": writeMessage(MESSAGE), "Inbox": writeMbox([MESSAGE, MESSAGE]) }),
+  },
+  msg: {
+    samples() {
+      const tags = { "001A001F": "IPM.Note", "0037001F": "Plans", "0C1F001F": "ann@example.org" };
+      const attachments = [
+        { "3707001F": "plan.txt", "37010102": new Uint8Array(5000).fill(65) },
+        [{ "3001001F": "Earlier" }, { tags }],
+      ];
+      const recipients = [{ "39FE001F": "bob@example.net" }];
+      return each({ "a.msg": writeMsg({ tags, recipients, attachments }) });
+    },
   },
   browser: {
     samples: async () => [
