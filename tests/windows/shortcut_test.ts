@@ -4,7 +4,7 @@ import { bytesOf, struct, u16, wide } from "../../cases/windows/fields.ts";
 import { Struct } from "../../src/formats/bytes.ts";
 import { Damage } from "../../src/formats/damage.ts";
 import { parseAutomatic } from "../../src/formats/jumplist/automatic.ts";
-import { streamsOf } from "../../src/formats/jumplist/compound.ts";
+import { parseCompound } from "../../src/formats/compound.ts";
 import { parseCustom } from "../../src/formats/jumplist/custom.ts";
 import { idListPath } from "../../src/formats/lnk/id_list.ts";
 import { parseLink } from "../../src/formats/lnk/lnk.ts";
@@ -50,7 +50,7 @@ testWith(["corpus"], "jump lists match what libolecf and lnkinfo read", () => {
     const [bytes, damage] = [artifactBytes(path), new Damage()];
     const entries = path.includes("custom")
       ? parseCustom(bytes, damage).map((link, i) => ({ link, stream: String(i + 1) }))
-      : parseAutomatic(streamsOf(bytes, damage), damage);
+      : parseAutomatic(parseCompound(bytes, damage).streams, damage);
     assert.equal(entries.length, +(facts["LNK streams"] ?? facts["embedded LNKs"]), path);
     const listed = facts["DestList version, entries"]?.split(", ")[1] ?? 0;
     assert.equal(entries.filter((entry) => entry.destination && entry.link).length, +listed, path);
@@ -61,6 +61,18 @@ testWith(["corpus"], "jump lists match what libolecf and lnkinfo read", () => {
   }
 });
 
+testWith(["corpus"], "bytes after a custom list's last footer do not make it cut short", () => {
+  const [path] = factsUnder("jumplist/").find(([path]) => path.includes("custom"));
+  const whole = artifactBytes(path);
+  const problemsOf = (bytes) => {
+    const damage = new Damage();
+    parseCustom(bytes, damage);
+    return damage.problems;
+  };
+  assert.deepEqual(problemsOf(Uint8Array.from([...whole, 1, 2, 3, 4, 5])), []);
+  assert.match(problemsOf(whole.subarray(0, -4))[0], /cut short/);
+});
+
 testWith(["corpus"], "a sector chain that loops ends, as damage", () => {
   const bytes = artifactBytes("jumplist/win10/f01b4d95cf55d32a.automaticDestinations-ms");
   const view = new DataView(bytes.buffer);
@@ -68,7 +80,7 @@ testWith(["corpus"], "a sector chain that loops ends, as damage", () => {
   const start = view.getUint32(sector(48) + 116, true);
   view.setUint32(sector(76) + 4 * start, start, true);
   const damage = new Damage();
-  streamsOf(bytes, damage);
+  parseCompound(bytes, damage);
   assert.match(damage.problems[0], /a stream is cut short/);
 });
 

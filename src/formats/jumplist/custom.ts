@@ -1,10 +1,10 @@
 import { EvidenceError } from "../../evidence/byte_source.ts";
 import { attempt } from "../attempt.ts";
-import { salvage } from "../salvage.ts";
 import { bufferOf, hasMagic, Struct } from "../bytes.ts";
 import type { Damage } from "../damage.ts";
 import { parseLink } from "../lnk/lnk.ts";
 import { LINK_MAGIC } from "../lnk/magic.ts";
+import { salvage } from "../salvage.ts";
 
 const FOOTER = "\xab\xfb\xbf\xba";
 /** The types of category that list links. The other stands for Frequent or Recent. */
@@ -15,7 +15,9 @@ export function parseCustom(bytes: Uint8Array, damage: Damage): ReturnType<typeo
   const file = new Struct(bytes, "jump list");
   if (file.u32(0) !== 2) throw new EvidenceError("it has no custom jump list header");
   const categories = file.u32(4);
-  const isCut = categories > 0 && !hasMagic(bytes, FOOTER, bytes.length - 4);
+  // Each category ends in a footer. More bytes can follow the last.
+  const ended = bufferOf(bytes).toString("latin1").split(FOOTER, categories + 1).length - 1;
+  const isCut = ended < categories && !hasMagic(bytes, FOOTER, bytes.length - 4);
   if (isCut) damage.add("it is cut short");
   const find = (from: number): number => bufferOf(bytes).indexOf(LINK_MAGIC, from, "latin1");
   const links: ReturnType<typeof parseLink>[] = [];

@@ -5,7 +5,7 @@ import type { Damage } from "../damage.ts";
 import { utf16z } from "../text.ts";
 import { formatOptionalTime } from "../time.ts";
 import type { Attachment } from "./attachment.ts";
-import { parseCompound, type Storage } from "./compound.ts";
+import { parseCompound, type Storage } from "../compound.ts";
 import type { Heading } from "./heading.ts";
 import {
   aliasesIn,

@@ -2,7 +2,7 @@ import { fromBytes, read } from "../../evidence/byte_source.ts";
 import { Struct } from "../../formats/bytes.ts";
 import { Damage } from "../../formats/damage.ts";
 import { type Destination, parseAutomatic } from "../../formats/jumplist/automatic.ts";
-import { streamsOf } from "../../formats/jumplist/compound.ts";
+import { parseCompound } from "../../formats/compound.ts";
 import { parseCustom } from "../../formats/jumplist/custom.ts";
 import { type Link, parseLink } from "../../formats/lnk/lnk.ts";
 import { fileAccess } from "../host_observations.ts";
@@ -48,7 +48,7 @@ export function readCustom({ id, bytes }: Source): Reading<Artifacts> {
 
 export function readAutomatic({ id, bytes }: Source): Reading<Artifacts> {
   const damage = new Damage();
-  const streams = streamsOf(read(bytes), damage);
+  const streams = parseCompound(read(bytes), damage).streams;
   const records = parseAutomatic(streams, damage).map((entry): ShortcutRecord => ({
     ...entry,
     artifact: "jumplist",

@@ -1,10 +1,10 @@
 // [MS-CFB]: https://learn.microsoft.com/openspecs/windows_protocols/ms-cfb
 // The cfb package follows a sector chain that loops until memory runs out, which nothing can catch.
 import { Buffer } from "node:buffer";
-import { EvidenceError } from "../../evidence/byte_source.ts";
-import { hasMagic, Struct } from "../bytes.ts";
-import type { Damage } from "../damage.ts";
-import { utf16z } from "../text.ts";
+import { EvidenceError } from "../evidence/byte_source.ts";
+import { hasMagic, Struct } from "./bytes.ts";
+import type { Damage } from "./damage.ts";
+import { utf16z } from "./text.ts";
 
 const HEADER = 512;
 const MINI_SECTOR = 64;
