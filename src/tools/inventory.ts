@@ -26,7 +26,7 @@ export class Inventory {
   readonly #finished = new Set<Source>();
   readonly #rows = new Map<string, Coverage>();
   /** Rows whose sources are parsed and still being hashed. */
-  readonly #hashing = new Map<Coverage, Promise<unknown>>();
+  readonly #hashing = new Map<Coverage, Promise<void>>();
   readonly #views = new Map<string, ByteSource>();
 
   /** Builds the scopes, once every source has its host and volume. */
@@ -130,11 +130,7 @@ export class Inventory {
       // Hashing may be the first to read some of the bytes, and so to find that they are damaged.
       if (!reading.sha256) await sha256.catch(rethrowUnlessEvidence);
       const row = rowOf(source, reading);
-      const hashing = sha256.then(
-        (hash) => row.sha256 = hash,
-        (error) => Object.assign(row, unhashed(row, error.message)),
-      );
-      this.#hashing.set(row, hashing.finally(() => this.#hashing.delete(row)));
+      this.#hashing.set(row, this.#complete(row, sha256));
       for (const [key, view] of Object.entries(reading.views ?? {})) {
         this.addView(`${source.id}/${key}`, view);
       }
@@ -157,6 +153,15 @@ export class Inventory {
       this.#finished.add(source);
       return { row };
     }
+  }
+
+  async #complete(row: Coverage, sha256: Promise<string | null>): Promise<void> {
+    try {
+      row.sha256 = await sha256;
+    } catch (error) {
+      Object.assign(row, unhashed(row, (error as Error).message));
+    }
+    this.#hashing.delete(row);
   }
 }
 

@@ -49,7 +49,7 @@ testWith(["evtx_dump"], "evtx_dump reads what the writer writes, with good check
 Deno.test("a log longer than a scan's block is read whole, hashed and cited", async () => {
   const bytes = writeLog(processes(450, 5000));
   const log = await read(bytes);
-  assert.deepEqual([log.live, log.problems, log.sha256], [450, [], sha256(bytes)]);
+  assert.deepEqual([log.live, log.problems, await log.sha256], [450, [], sha256(bytes)]);
   log.seen.forEach(({ offset, length }, i) => {
     const record = Buffer.from(bytes.subarray(offset, offset + length));
     assert.ok(record.includes(Buffer.from(`C:\\${i}.exe`, "utf16le")));
