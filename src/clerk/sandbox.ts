@@ -103,8 +103,9 @@ function spawn(plan: SandboxPlan, { entry, bubblewrap }: Launch, home: string): 
 
   const deno = Deno.realPathSync(Deno.execPath());
   const flags = ["--quiet", "--no-prompt", "--cached-only", "--config", config, "-P=agent"];
-  // Parsers keep columns and few objects, so a larger young generation only costs memory.
-  flags.push("--v8-flags=--max-semi-space-size=4");
+  // Parsers keep columns and few objects, so a larger young generation only costs memory, and
+  // so small a one is swept sooner than threads can be woken for it.
+  flags.push("--v8-flags=--max-semi-space-size=4,--no-parallel-scavenge");
   const wrapper = !bubblewrap ? [] : [
     bubblewrap,
     ...bubblewrapArguments({

@@ -23,6 +23,7 @@ export async function survey(evidence: string, job: Partial<Job> = {}) {
   } as unknown as Context;
   await discover(context);
   for (const source of inventory.unread) await inventory.load(source, context);
+  await inventory.hashed();
   return {
     inventory,
     scratch: scratch.path,

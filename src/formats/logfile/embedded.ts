@@ -9,6 +9,7 @@ import { imageLength, imageStart, Op, REDO, redoOp } from "./record.ts";
  */
 export function embeddedJournal(log: Log): Journal {
   const journal = new Journal();
+  journal.reserve(log.length);
   const { view } = log;
   for (let index = 0; index < log.length; index++) {
     if (redoOp(log, index) !== Op.UPDATE_NONRESIDENT) continue;

@@ -120,13 +120,14 @@ export class Links {
     const byName = hashSet(names);
     const byEnding = hashSet(endings.map((ending) => ending.slice(ending.lastIndexOf(".") + 1)));
     const [nameHash, endingHash] = [this.#nameHash, this.#endingHash];
-    const found: number[] = [];
-    for (let link = 0; link < this.count; link++) {
-      if (!byName[nameHash[link]] && !byEnding[endingHash[link]]) continue;
-      const name = this.name(link).toLowerCase();
-      if (wanted.has(name) || endings.some((ending) => name.endsWith(ending))) found.push(link);
+    const likely: number[] = [];
+    for (let link = 0, { count } = this; link < count; link++) {
+      if (byName[nameHash[link]] | byEnding[endingHash[link]]) likely.push(link);
     }
-    return found;
+    return likely.filter((link) => {
+      const name = this.name(link).toLowerCase();
+      return wanted.has(name) || endings.some((ending) => name.endsWith(ending));
+    });
   }
 
   /** Whether a link's name holds `text`, which is in lower case. Most names are never decoded. */

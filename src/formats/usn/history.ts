@@ -68,13 +68,16 @@ export class History {
     const vacated = this.#vacated ??= this.#listVacated();
     const key = this.#keyOf(index);
     const next = bisect(vacated.length, (at) => vacated[at] < key);
-    return Array.from(vacated.subarray(Math.max(0, next - NEAREST), next + NEAREST))
-      .map((near) => near - key + index).filter((at) => at >= 0 && at < length)
-      .filter((at) =>
+    const found: number[] = [];
+    for (let near = Math.max(0, next - NEAREST); near < next + NEAREST; near++) {
+      const at = vacated[near] - key + index;
+      const isNamesake = at >= 0 && at < length &&
         (entry[at] !== entry[index] || sequence[at] !== sequence[index]) &&
         Math.abs(Number(time[at] - time[index])) <= seconds * 1e7 &&
-        this.journal.isSameLink(at, index)
-      );
+        this.journal.isSameLink(at, index);
+      if (isNamesake) found.push(at);
+    }
+    return found;
   }
 
   /** A record's path as it was then. Folders that the journal never mentions come from `table`. */
