@@ -40,6 +40,21 @@ Deno.test("a time written as bytes is the time that formatTime gives", async () 
   );
 });
 
+Deno.test("a number is written as its digits, at every length", async () => {
+  const edges = Array.from({ length: 12 }, (_, power) => [10 ** power - 1, 10 ** power]).flat();
+  const numbers = [...edges, 2 ** 31 - 1, 2 ** 31, -1, ...fc.sample(fc.nat(), { seed: 1 })];
+  let text = "";
+  const out = new Writer({
+    write: (bytes) => Promise.resolve((text += new TextDecoder().decode(bytes), bytes.length)),
+  });
+  for (const number of numbers) {
+    out.number(number);
+    out.byte(0x20);
+  }
+  await out.finish();
+  assert.equal(text, `${numbers.join(" ")} `);
+});
+
 Deno.test("odd names and times break no timeline, and other evidence is refused", async () => {
   using temp = tempFolder();
   const pc = new Machine({ seed: 7, start: "2024-03-01T09:00:00Z" });

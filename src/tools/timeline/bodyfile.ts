@@ -10,7 +10,7 @@ import { secondsOf, wordsOf, type Writer } from "./writer.ts";
 const SECONDS_TO_1970 = 11_644_473_600;
 /** Accessed, modified, changed, created. */
 const ORDER = [3, 1, 2, 0];
-const [BAR, END] = ["|", "\n"].map((text) => Buffer.from(text));
+const [BAR, END] = ["|", "\n"].map((text) => text.charCodeAt(0));
 
 function unixSeconds(low: number, high: number): number {
   return low === 0 && high === 0 ? 0 : secondsOf(low, high) - SECONDS_TO_1970;
@@ -30,10 +30,10 @@ export function bodyLines(out: Writer, { source }: Origin): Lines {
     end(): void {
       out.bytes(middle);
       for (const _ of ORDER) {
-        out.bytes(BAR);
+        out.byte(BAR);
         out.number(seconds);
       }
-      out.bytes(END);
+      out.byte(END);
     },
   };
 }
@@ -53,15 +53,15 @@ export async function writeBody(out: Writer, table: FileTable, root: string): Pr
 
   function rest(row: number, middles: Uint8Array[], size: number, words: Uint32Array): void {
     if (!(flags[row] & Flag.IN_USE)) out.plain(" (deleted)");
-    out.bytes(BAR);
+    out.byte(BAR);
     out.number(table.entry[row]);
     out.bytes(middles[flags[row] & Flag.DIRECTORY ? 1 : 0]);
     out.number(size);
     for (const field of ORDER) {
-      out.bytes(BAR);
+      out.byte(BAR);
       out.number(unixSeconds(words[row * 8 + field * 2], words[row * 8 + field * 2 + 1]));
     }
-    out.bytes(END);
+    out.byte(END);
   }
 
   function isOrdinary(row: number, link: number): boolean {

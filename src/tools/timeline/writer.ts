@@ -6,6 +6,9 @@ const CHUNK = 1024 * 1024;
 const ZERO = 0x30;
 const SECONDS_A_DAY = 86400;
 const DAYS_TO_YEAR_10000 = 3_067_671;
+const POWERS = Int32Array.from({ length: 10 }, (_, power) => 10 ** power);
+/** The digits of 00 to 99. */
+const PAIRS = Buffer.from(Array.from({ length: 100 }, (_, n) => `0${n}`.slice(-2)).join(""));
 
 /** Printable ASCII that no format escapes. */
 const PLAIN = Uint8Array.from(
@@ -40,6 +43,10 @@ export class Writer {
     return this.used >= CHUNK;
   }
 
+  byte(byte: number): void {
+    this.#room(1)[this.used++] = byte;
+  }
+
   bytes(bytes: Uint8Array): void {
     this.#room(bytes.length).set(bytes, this.used);
     this.used += bytes.length;
@@ -72,13 +79,17 @@ export class Writer {
   /** A whole number. */
   number(value: number): void {
     if (!(value >= 0 && value < 2 ** 31)) return void this.plain(String(value));
-    let count = 1;
-    for (let bound = 10; bound <= value; bound *= 10) count++;
+    let rest = value | 0;
+    let count = rest < 100_000 ? 1 : 6;
+    while (count < 10 && POWERS[count] <= rest) count++;
     const buffer = this.#room(count);
-    for (let at = this.used + count - 1, rest = value | 0; at >= this.used; at--) {
-      buffer[at] = ZERO + rest % 10;
-      rest = rest / 10 | 0;
+    const start = this.used;
+    for (let at = start + count - 2; at >= start; at -= 2) {
+      const higher = rest / 100 | 0;
+      pair(buffer, at, rest - higher * 100);
+      rest = higher;
     }
+    if (count & 1) buffer[start] = ZERO + rest;
     this.used += count;
   }
 
@@ -135,8 +146,8 @@ export class Writer {
 }
 
 function pair(buffer: Uint8Array, at: number, value: number): void {
-  buffer[at] = ZERO + (value / 10 | 0);
-  buffer[at + 1] = ZERO + value % 10;
+  buffer[at] = PAIRS[2 * value];
+  buffer[at + 1] = PAIRS[2 * value + 1];
 }
 
 /** A day since 1601 as a number: 20201213. */
