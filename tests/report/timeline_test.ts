@@ -42,7 +42,11 @@ Deno.test("a time written as bytes is the time that formatTime gives", async () 
 
 Deno.test("a number is written as its digits, at every length", async () => {
   const edges = Array.from({ length: 12 }, (_, power) => [10 ** power - 1, 10 ** power]).flat();
-  const numbers = [...edges, 2 ** 31 - 1, 2 ** 31, -1, ...fc.sample(fc.nat(), { seed: 1 })];
+  const mixed = Array.from(
+    { length: 10 },
+    (_, length) => Number("1907263548".slice(0, length + 1)),
+  );
+  const numbers = [...edges, ...mixed, 2 ** 31 - 1, 2 ** 31, -1];
   let text = "";
   const out = new Writer({
     write: (bytes) => Promise.resolve((text += new TextDecoder().decode(bytes), bytes.length)),
