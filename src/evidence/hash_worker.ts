@@ -1,6 +1,6 @@
 // The other end of hash_thread.ts. It answers every order, and a digest's end with the digest.
 import { startDigest } from "../crypto/digest.ts";
-import { type DiskPlace, EvidenceError } from "./byte_source.ts";
+import type { DiskPlace } from "./byte_source.ts";
 import { openFile } from "./file.ts";
 import type { Order } from "./hash_thread.ts";
 
@@ -28,11 +28,11 @@ port.onmessage = ({ data: { id, part, dropped } }: MessageEvent<Order>): void =>
 };
 
 function hashPlace(digest: Digest, { path, offset, length }: DiskPlace, dropped: Int32Array): void {
-  const file = openFile(path);
+  const file = openFile(path, offset + length);
   for (let at = 0; at < length; at += buffer.length) {
     if (Atomics.load(dropped, 0)) throw new Error("it was cancelled");
     const part = buffer.subarray(0, length - at);
-    if (file.readInto(part, offset + at) < part.length) throw new EvidenceError("it is cut short");
+    file.readInto(part, offset + at);
     digest.update(part);
   }
 }

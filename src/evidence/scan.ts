@@ -47,8 +47,8 @@ export async function scanAhead(
     thread[Symbol.dispose]();
     throw error;
   }
-  // The source knows what to make of bytes that cannot be read, and the thread does not.
-  const sha256 = digest.finally(thread[Symbol.dispose]).catch(() => scan(source));
+  // No second try if the file shrank: a lenient source would give zeros for what was parsed.
+  const sha256 = digest.finally(thread[Symbol.dispose]);
   sha256.catch(() => {});
   return { sha256 };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { sha256, startDigest } from "../../src/crypto/digest.ts";
-import { EvidenceError, read, slice } from "../../src/evidence/byte_source.ts";
+import { startDigest } from "../../src/crypto/digest.ts";
+import { EvidenceError, slice } from "../../src/evidence/byte_source.ts";
 import { openFile } from "../../src/evidence/file.ts";
 import { lenient } from "../../src/evidence/lenient.ts";
 import { CHUNK_SIZE, scan, scanAhead } from "../../src/evidence/scan.ts";
@@ -65,12 +65,10 @@ Deno.test("scanAhead() gives the hash of what it showed, however the bytes lie i
   }
 });
 
-Deno.test("scanAhead() hashes through the source when the thread cannot read its file", async () => {
+Deno.test("scanAhead() gives no hash of a file that was cut before the thread read it", async () => {
   using temp = tempFolder();
   const file = largeFile(temp);
-  const source = {
-    ...concat([file, file]),
-    onDisk: (offset, length) => ({ path: temp.join("gone"), offset, length }),
-  };
-  assert.equal(await (await scanAhead(source, () => {})).sha256, sha256(read(source)));
+  Deno.truncateSync(temp.join("image"), CHUNK_SIZE);
+  const { sha256 } = await scanAhead(lenient(concat([file, file])), () => {});
+  await assert.rejects(sha256, /became shorter/);
 });
