@@ -3,8 +3,11 @@ import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "./paths.ts";
 
-/** The system lets go of a lock when its holder dies, however that happens. */
-const LOCK = "scratch.lock";
+/**
+ * The system lets go of a lock when its holder dies, however that happens. It bears its folder's
+ * name, so that a folder that someone copied or renamed to keep it has none.
+ */
+const lockOf = (folder: string): string => join(folder, `${basename(folder)}.lock`);
 
 /** Marks a new scratch folder as in use, clears abandoned ones, and gives the way to remove it. */
 export function holdScratch(home: string, evidence: string): () => void {
@@ -19,12 +22,12 @@ export function holdScratch(home: string, evidence: string): () => void {
 
 /** The file gets its name only once it is locked, so that a live folder never looks abandoned. */
 function lockIn(home: string): Deno.FsFile | undefined {
-  const draft = join(home, `${LOCK}.new`);
+  const draft = `${lockOf(home)}.new`;
   let file: Deno.FsFile | undefined;
   try {
     file = Deno.openSync(draft, { write: true, createNew: true });
     file.lockSync(true);
-    Deno.renameSync(draft, join(home, LOCK));
+    Deno.renameSync(draft, lockOf(home));
   } catch {
     // Where files cannot be locked, the folder stays unmarked and no other run touches it.
   }
@@ -54,7 +57,7 @@ function foldersIn(parent: string): string[] {
 function isAbandoned(folder: string): boolean {
   const { isDirectory, uid } = Deno.lstatSync(folder);
   if (!isDirectory || uid !== Deno.uid()) return false;
-  using lock = Deno.openSync(join(folder, LOCK), { write: true });
+  using lock = Deno.openSync(lockOf(folder), { write: true });
   return lock.tryLockSync(true);
 }
 

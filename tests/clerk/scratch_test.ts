@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { holdScratch } from "../../src/clerk/scratch.ts";
 import { tempFolder } from "../support/temp.ts";
 
@@ -13,7 +13,7 @@ Deno.test("a run clears the scratch of a killed one, and nothing that is alive o
   const other = new Deno.Command(Deno.execPath(), { args, stdout: "piped" }).spawn();
   for await (const _ of other.stdout) break;
   made("probative-report");
-  writeFileSync(`${made("elsewhere")}/scratch.lock`, "");
+  writeFileSync(`${made("elsewhere")}/probative-link.lock`, "");
   symlinkSync(temp.join("elsewhere"), temp.join("probative-link"));
 
   const release = holdScratch(made("probative-live"), "/");
@@ -21,10 +21,17 @@ Deno.test("a run clears the scratch of a killed one, and nothing that is alive o
   other.kill("SIGKILL");
   await other.status;
   assert.ok(survived);
+  cpSync(temp.join("probative-killed"), temp.join("probative-kept"), { recursive: true });
   holdScratch(made("probative-next"), temp.join("probative-killed", "scratch"))();
   assert.ok(existsSync(temp.join("probative-killed")), "it holds the evidence");
   holdScratch(made("probative-next"), "/")();
-  const left = ["elsewhere", "probative-link", "probative-live", "probative-report"];
+  const left = [
+    "elsewhere",
+    "probative-kept",
+    "probative-link",
+    "probative-live",
+    "probative-report",
+  ];
   assert.deepEqual(readdirSync(temp.path).sort(), left);
   release();
   assert.ok(!existsSync(temp.join("probative-live")));
