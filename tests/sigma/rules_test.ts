@@ -95,11 +95,12 @@ Deno.test("a rule for a log that Windows does not keep is foreign, and a misspel
     from({ product: "windows", category: "file_access" }),
     from({ product: "windows", service: "securty" }),
     from({ category: "proces_creation" }),
+    from({ product: "windwos", category: "process_creation" }),
     {
       correlation: { type: "event_count", rules: ["cloud"], timespan: "1m", condition: { gt: 1 } },
     },
   ]);
-  assert.deepEqual(unsupported.map(({ foreign }) => +foreign), [1, 1, 1, 1, 0, 0, 1]);
+  assert.deepEqual(unsupported.map(({ foreign }) => +foreign), [1, 1, 1, 1, 0, 0, 0, 1]);
 });
 
 Deno.test("antivirus rules read Defender's detections", async () => {

@@ -225,10 +225,15 @@ const SERVICES = new Map(
 const EVERY_CHANNEL: Route[] = [{}];
 const LINUX: Route[] = [{ channel: LINUX_PROCESS.channel, fields: PROCESS }];
 
-/** The taxonomy's sources that name no product, and those of Windows that only a live trace has. */
+/** The taxonomy's other products. One that is not listed may be a misspelling of Windows. */
+const OTHER_PRODUCTS = `
+  aws azure bitbucket cisco django fortigate fortios gcp github google_workspace huawei juniper jvm
+  kubernetes linux m365 macos modsecurity nodejs okta onelogin opencanary paloalto python qualys
+  rpc_firewall ruby_on_rails spring sql velocity zeek`.trim().split(/\s+/);
+/** Its sources that name no product, and those of Windows that a live trace or a text file has. */
 const IN_NO_EVENT_LOG = [
-  ...["apache", "database", "dns", "firewall", "nginx", "proxy", "webserver"],
-  ...["windows/file_access", "windows/file_rename"],
+  ...["apache", "database", "dns", "firewall", "netflow", "nginx", "proxy", "webserver"],
+  ...["windows/file_access", "windows/file_rename", "windows/iis"],
 ];
 
 export interface LogSource {
@@ -247,7 +252,7 @@ export function routesOf(source: LogSource): Route[] {
   const routes = category ? CATEGORIES.get(category)?.filter(isInService) : inService;
   if (routes?.length && (product ?? "windows") === "windows") return routes;
   const spelled = [product, category, service].filter(Boolean).join("/");
-  if ((product ?? "windows") !== "windows" || IN_NO_EVENT_LOG.includes(spelled)) {
+  if (OTHER_PRODUCTS.includes(product ?? "") || IN_NO_EVENT_LOG.includes(spelled)) {
     throw new ForeignRule(`its log source (${spelled}) is in no Windows event log`);
   }
   throw new UnsupportedRule(`its log source (${spelled || "none"}) is not known`);
