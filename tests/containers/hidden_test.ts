@@ -20,6 +20,8 @@ Deno.test("a self-extracting zip is read, but not among a drive's installers", a
     "C/Temp/a.exe": packed,
     "mount/Drivers/a.exe": packed,
     "mount/Windows/win.ini": "",
+    "ana/Downloads/a.exe": packed,
+    "ana/AppData/Local/Temp/a.exe": packed,
   });
   using found = await survey(temp.path);
   assert.deepEqual([...found.inventory.sources.keys()].sort(), ["pc.exe", "pc.exe/$Boot"]);

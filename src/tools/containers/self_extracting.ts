@@ -47,11 +47,11 @@ function programOf(file: EvidenceFile): ByteSource | undefined {
   return bytes instanceof Promise ? undefined : bytes;
 }
 
-/** A drive is known by its name, by its usual folders, or by the Windows that it holds. */
+/** A drive is known by its name, its usual folders or its Windows, and a profile by its AppData. */
 function liesInDrive(id: string, diskPath: string): boolean {
   return id.split("/").slice(0, -1).some((name, depth, folders) => {
     const above = join(diskPath, "../".repeat(folders.length - depth + 1));
     return driveOf(name) || SYSTEM_FOLDER.test(name) ||
-      ["Windows", "WINDOWS"].some((system) => existsSync(join(above, system)));
+      ["Windows", "WINDOWS", "AppData"].some((mark) => existsSync(join(above, mark)));
   });
 }
