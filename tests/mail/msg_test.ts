@@ -42,6 +42,12 @@ Deno.test("a .msg gives its heading, and the attachments of what it forwards", a
   );
 });
 
+Deno.test("a .msg whose start is wiped is a gap, and a message catalogue is no mail", async () => {
+  using temp = folderOf({ "a.msg": writeMsg(NOTE).fill(0, 0, 512), "de.msg": "# Tcl\n" });
+  const { gaps } = await callTool(temp.path, "list_messages");
+  assert.deepEqual(gaps.map(({ source, status }) => [source, status]), [["a.msg", "failed"]]);
+});
+
 Deno.test("text that is not Unicode is read in the message's code page", () => {
   const tags = { "0037001E": Buffer.from("cfebe0ed", "hex"), "3FFD0003": 1251 };
   assert.equal(parse(writeMsg({ tags })).heading.subject, "План");

@@ -36,7 +36,10 @@ const text: Kind = {
 const outlookMessage: Kind = {
   ...family,
   names: [".msg"],
-  recognise: (file, head) => hasMagic(head, "\xd0\xcf\x11\xe0") && isNamed(file, /\.msg$/i),
+  // Other programs name their message catalogues so. One that starts with zeros may be damaged mail.
+  recognise: (file, head) =>
+    isNamed(file, /\.msg$/i) &&
+    (hasMagic(head, "\xd0\xcf\x11\xe0") || hasMagic(head, "\0".repeat(512))),
   read: async (source) => (await import("./msg.ts")).readMsg(source),
 };
 
