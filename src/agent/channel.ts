@@ -4,10 +4,10 @@ import type { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { Notification, Request, Result } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 
-export type Handlers = Record<string, (value: unknown, signal: AbortSignal) => unknown>;
+type Handlers = Record<string, (value: unknown, signal: AbortSignal) => unknown>;
 
 /** Requests and notifications of our own, between the clerk and the agent. */
-export interface Channel {
+interface Channel {
   ask(method: string, value?: unknown, signal?: AbortSignal): Promise<unknown>;
   tell(method: string, value: unknown): void;
 }

@@ -35,7 +35,7 @@ interface Account {
 }
 
 /** How one batch of calls is made. */
-export interface Terms extends Partial<Pick<Setting, "bytes" | "signal">> {
+interface Terms extends Partial<Pick<Setting, "bytes" | "signal">> {
   /** A model or a client chose the calls. Nothing that they do may bear on the rules' work. */
   outside?: boolean;
   /** They steer the loop, and read no evidence themselves. */

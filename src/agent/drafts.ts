@@ -22,7 +22,7 @@ export interface Outline {
 }
 
 /** Who raised a lead, and where. */
-export type Origin = Pick<Draft["finding"], "rule" | "kind" | "techniques" | "host" | "inferred">;
+type Origin = Pick<Draft["finding"], "rule" | "kind" | "techniques" | "host" | "inferred">;
 
 /** An inquiry's findings as they stand. Explained leads share one for each cause. */
 export function outlinesOf(inquiry: Inquiry): Outline[] {

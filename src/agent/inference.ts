@@ -8,7 +8,7 @@ import { type Outline, outline } from "./drafts.ts";
 import { OpenLead } from "./open_lead.ts";
 
 /** A finding that a model or a client proposes. */
-export interface Inference {
+interface Inference {
   statement: string;
   severity: Severity;
   techniques: string[];

@@ -8,13 +8,13 @@ import { narrate } from "./narration.ts";
 import { OpenLead } from "./open_lead.ts";
 
 /** Calls that one role wants made, for one reason. */
-export interface Question {
+interface Question {
   why: string;
   calls: Call[];
 }
 
 /** What an inquiry is waiting for. */
-export interface Need {
+interface Need {
   role: Role;
   questions: Question[];
 }

@@ -2,10 +2,10 @@ import type { KeyClass, Verdict } from "../guard/finding.ts";
 import { type Declared, guard, type Ruling } from "../guard/guard.ts";
 import { type CheckSpec, type Lead, type Outcome, untestable } from "../rules/rule.ts";
 
-export type Asked = Pick<CheckSpec<Lead>, "id" | "role" | "question" | "resolves">;
+type Asked = Pick<CheckSpec<Lead>, "id" | "role" | "question" | "resolves">;
 
 /** A check that has been settled, and the executions that it was settled from. */
-export interface Step extends Asked, Declared, Outcome {
+interface Step extends Asked, Declared, Outcome {
   seq: number[];
 }
 

@@ -13,7 +13,7 @@ import { type CaseEntry, type EntryOf, RUNS } from "./schemas.ts";
 /** A file with its segments, or a folder. `evidence` is its id, and `path` where it is now. */
 export type Registered = EntryOf<"register">;
 
-export type CaseRun = EntryOf<"seal">;
+type CaseRun = EntryOf<"seal">;
 
 export interface Case {
   folder: string;

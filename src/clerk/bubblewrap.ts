@@ -4,7 +4,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { isWithin } from "./paths.ts";
 
 /** What exists inside the sandbox, besides the system's programs and libraries. */
-export interface Mounts {
+interface Mounts {
   readable: string[];
   writable: string[];
   /** Covered up, should they lie below one of the others. */

@@ -7,7 +7,7 @@ import type { Trust } from "../custody/trust.ts";
 import { verifyPath } from "../custody/verify.ts";
 import { readSignedFingerprints } from "./fingerprints.ts";
 
-export interface ClerkContext {
+interface ClerkContext {
   /** Whose signature is expected. `trustIn(key)` makes it from a run's key. */
   trust: Trust;
   /** The real path of what a caller named. A server throws here for one that it does not serve. */

@@ -7,7 +7,7 @@ import { citesOwnObservations, executionsCited, signLeaf, supported } from "../c
 import type { Execution, Leaf } from "../custody/schemas.ts";
 import { type Draft, Severity, Verdict } from "../guard/finding.ts";
 
-export interface Signed {
+interface Signed {
   leaves: Leaf[];
   /** An audit entry for each claim that the guard did not bear out. */
   clamps: Entry[];

@@ -21,7 +21,7 @@ export interface ReadingOptions extends Partial<Inputs>, Pick<Job, "dateOrder"> 
   keyFile?: string;
 }
 
-export interface Brief extends ReadingOptions {
+interface Brief extends ReadingOptions {
   evidence: Evidence;
   key: KeyClass;
   /** Whose signature a fingerprint set must carry. */

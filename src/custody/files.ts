@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-export interface Walked {
+interface Walked {
   /** Relative to the root, with `/`. */
   name: string;
   /** `other` is a device, a pipe or a folder that cannot be listed. */

@@ -56,7 +56,7 @@ export function verifyRun(folder: string, trust: Trust): Required<Verified> {
 }
 
 /** The seal is looked for beside the leaf, and where a run folder has it. */
-export function verifyLeaf(path: string, trust: Trust): Verified {
+function verifyLeaf(path: string, trust: Trust): Verified {
   const name = basename(path);
   const bytes = readFile(dirname(path), name);
   const leaf = parseStored(Leaf, bytes, name);

@@ -8,7 +8,7 @@ import { type Job, jobFor, queueName } from "./job.ts";
 import { connect } from "./redis.ts";
 import type { Terms } from "./terms.ts";
 
-export interface FleetQueue extends AsyncDisposable {
+interface FleetQueue extends AsyncDisposable {
   /** Returns when every host has been settled. */
   dispatch(backlog: Backlog, options: FleetOptions): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { Redis, type RedisOptions } from "ioredis";
 
-export interface Connection {
+interface Connection {
   client: Redis;
   /** Its host and port. Unlike the URL, this can be shown. */
   address: string;

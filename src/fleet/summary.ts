@@ -29,11 +29,11 @@ export interface Rarities extends Capped<Rare> {
   compared: number;
 }
 
-export interface Rare extends Pick<Item, "value" | "path"> {
+interface Rare extends Pick<Item, "value" | "path"> {
   hosts: string[];
 }
 
-export interface Shared {
+interface Shared {
   type: string;
   value: string;
   /** The hosts whose findings name it. */

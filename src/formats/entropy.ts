@@ -1,8 +1,6 @@
-/** Adds to `counts` how often each value of a byte occurs. */
-export function countBytes(
-  bytes: Uint8Array,
-  counts: Float64Array = new Float64Array(256),
-): Float64Array {
+/** How often each value of a byte occurs. */
+export function countBytes(bytes: Uint8Array): Float64Array {
+  const counts = new Float64Array(256);
   for (let at = 0; at < bytes.length; at++) counts[bytes[at]]++;
   return counts;
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Finding, Verdict } from "./finding.ts";
 
 /** Findings that bear on a theory: those of one of `kinds`, or under one of `techniques`. */
-export const Signal = z.strictObject({
+const Signal = z.strictObject({
   /** How it reads in a report. */
   label: z.string(),
   kinds: z.array(z.string()).default([]),
@@ -14,7 +14,7 @@ export const Signal = z.strictObject({
 }).refine(({ kinds, techniques }) => kinds.length + techniques.length > 0, {
   error: "a signal needs kinds or techniques",
 });
-export type Signal = z.infer<typeof Signal>;
+type Signal = z.infer<typeof Signal>;
 
 export const Theory = z.strictObject({
   id: z.string().regex(/^[a-z][a-z\d-]*$/),
@@ -57,7 +57,7 @@ export const Theories = z.strictObject({
 });
 export type Theories = z.infer<typeof Theories>;
 
-export type Weighed = Pick<Finding, "lead" | "kind" | "techniques" | "verdict" | "inferred">;
+type Weighed = Pick<Finding, "lead" | "kind" | "techniques" | "verdict" | "inferred">;
 export type Scored = Pick<Standing, "id" | "title" | "score" | "for" | "against">;
 
 const SHARE: Record<Verdict, number> = {

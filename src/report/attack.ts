@@ -144,7 +144,7 @@ const TACTICS = {
 };
 export type Tactic = keyof typeof TACTICS;
 
-export interface Technique {
+interface Technique {
   id: string;
   /** Both are missing for a technique that only a user's own rule names. */
   name?: string;

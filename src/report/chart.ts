@@ -8,7 +8,7 @@ export const MARKS = {
   recovered: { meaning: "recovered time", colour: "#1a7f4b", letter: "o" },
   forged: { meaning: "time written in its place", colour: "#b42318", letter: "x" },
 };
-export type Mark = keyof typeof MARKS;
+type Mark = keyof typeof MARKS;
 
 /** Every `x` runs from 0 to 1. */
 export interface Chart {
@@ -17,7 +17,7 @@ export interface Chart {
 }
 
 /** What HTML and PDF both draw, in points. */
-export type Shape =
+type Shape =
   | { shape: "path"; path: string; colour: string; width: number }
   | { shape: "label"; x: number; y: number; text: string; centred?: boolean; room?: number };
 

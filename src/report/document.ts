@@ -7,7 +7,7 @@ export type Span = string | { code: string } | { verdict: Verdict } | { finding:
 export type Text = Span | Span[];
 
 /** `share` is the column's width, relative to the others'. */
-export type Column = [name: string, share: number];
+type Column = [name: string, share: number];
 
 export type Block =
   /** One that is `apart` starts a printed page. */

@@ -31,7 +31,7 @@ export interface ExportOptions extends OpenOptions, ReadingOptions, Pick<Service
   evidence?: string;
 }
 
-export interface Exported {
+interface Exported {
   caveats: [label: string, text: string][];
   /** What a timeline lacks, in whole or in part, and why. */
   gaps: string[];

@@ -13,7 +13,7 @@ export interface Style {
 }
 
 /** Letters in one font and style, `x` points into their line. */
-export interface Piece extends Glyph {
+interface Piece extends Glyph {
   style: Style;
   x: number;
 }

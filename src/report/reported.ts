@@ -18,7 +18,7 @@ export interface Reported
   case?: ReportedCase;
 }
 
-export interface ReportedRun extends Pick<SealedRun, "theories"> {
+interface ReportedRun extends Pick<SealedRun, "theories"> {
   /** Missing while the run is still open. */
   seal?: SealedRun["seal"];
   /** Of `seal.json`, once it has been read back. */
@@ -29,7 +29,7 @@ export interface ReportedRun extends Pick<SealedRun, "theories"> {
   prefix: string;
 }
 
-export interface ReportedCase {
+interface ReportedCase {
   id: string;
   /** Its metadata, as labels and values. */
   facts: [label: string, value: string][];

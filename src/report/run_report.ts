@@ -10,7 +10,7 @@ import { renderMarkdown } from "./markdown.ts";
 import type { Reported } from "./reported.ts";
 
 /** A `SealedRun` is one. */
-export type RunSoFar = Omit<Reported, "runs"> & Partial<Pick<SealedRun, "seal" | "theories">>;
+type RunSoFar = Omit<Reported, "runs"> & Partial<Pick<SealedRun, "seal" | "theories">>;
 
 /** Leaves a report in the run, under its seal. */
 export const addReport: AddFiles = (run) => {

@@ -52,7 +52,7 @@ export function describeHead({ hashes }: Case): string {
   return `${count(hashes.length, "entry", "entries")}, head ${hashes.at(-1)}`;
 }
 
-export function describeItem({ evidence, path, files, description }: Registered): string {
+function describeItem({ evidence, path, files, description }: Registered): string {
   const size = `${count(files.length, "file")}, ${count(sizeOf(files), "byte")}`;
   return `${evidence}  ${path} (${size})${description ? `: ${description}` : ""}`;
 }

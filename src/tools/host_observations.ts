@@ -107,7 +107,7 @@ export interface FileAccessFields {
 /** A user opened a file. */
 export const fileAccess: ObservationType<FileAccessFields> = defineObservation("file-access");
 
-export interface TimeChangeFields {
+interface TimeChangeFields {
   artifact: string;
   path: string;
   time: string;

@@ -22,7 +22,7 @@ export interface McpOptions extends InvestigateOptions {
 
 type Arguments = Record<string, unknown>;
 
-export interface Offered {
+interface Offered {
   definition: Tool;
   call(args: Arguments, signal: AbortSignal): Promise<CallToolResult>;
 }

@@ -7,7 +7,7 @@ export interface Endpoint {
 }
 
 /** A turn, with what the audit log keeps of it. */
-export interface Reply extends Turn {
+interface Reply extends Turn {
   /** The model's reasoning, where the API gives it apart from the text. */
   thinking: string;
   tokens: { input: number; output: number };

@@ -29,7 +29,7 @@ interface Packed {
   extract(write: (chunk: Uint8Array) => void): void | Promise<void>;
 }
 
-export type ZipEntry = { name: string; size: number } & (Stored | Packed);
+type ZipEntry = { name: string; size: number } & (Stored | Packed);
 
 /** The files of a zip archive. */
 export async function listZip(source: ByteSource, password?: string): Promise<ZipEntry[]> {

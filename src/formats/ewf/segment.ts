@@ -3,7 +3,7 @@
 import { type ByteSource, EvidenceError, read, readExactly } from "../../evidence/byte_source.ts";
 import { hasMagic, hex, Struct } from "../bytes.ts";
 
-export const EWF_SIGNATURE = "EVF\t\r\n\xff\0";
+const EWF_SIGNATURE = "EVF\t\r\n\xff\0";
 const FILE_HEADER = 13;
 const DESCRIPTOR = 76;
 const TABLE_HEADER = 24;

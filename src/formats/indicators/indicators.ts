@@ -2,7 +2,7 @@ import { canonicalAddress, reachOf } from "./addresses.ts";
 import { isPublicName } from "./domains.ts";
 import type { IndicatorKind } from "./kinds.ts";
 
-export interface Indicator {
+interface Indicator {
   kind: IndicatorKind;
   /** In one spelling, so that equal indicators compare equal. */
   value: string;

@@ -12,7 +12,7 @@ export interface Listed {
   value: string;
 }
 
-export interface IndicatorList {
+interface IndicatorList {
   indicators: Listed[];
   /** What is no indicator, each with its place: `line 7 "see ticket"`. */
   rejected: string[];

@@ -18,7 +18,7 @@ export interface Destination {
 }
 
 /** A destination and its link, by the name of the link's stream. Either can outlive the other. */
-export interface Entry {
+interface Entry {
   stream: string;
   destination?: Destination;
   link?: ReturnType<typeof parseLink>;

@@ -54,7 +54,7 @@ export function field({ view, start }: Log, index: number, at: number): number {
   return view.getUint16(start[index] + RECORD_HEADER + at, true);
 }
 
-export function clientLength({ view, start }: Log, index: number): number {
+function clientLength({ view, start }: Log, index: number): number {
   return view.getUint32(start[index] + 0x18, true);
 }
 

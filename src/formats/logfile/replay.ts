@@ -56,7 +56,7 @@ function touchesTimes(log: Log, index: number): boolean {
     field(log, index, Field.ATTRIBUTE_OFFSET) < SI_TIMES + SIZE;
 }
 
-export interface Replay {
+interface Replay {
   updates: Update[];
   /** The times that the log alone leaves the file with, since the last gap among its records. */
   logged: Times;

@@ -19,7 +19,7 @@ const MAX_HEADER = 512 * 1024;
 const MAX_ENCODED = 64 * 1024 * 1024;
 
 /** A message or a part of one. */
-export interface Entity {
+interface Entity {
   header: string;
   body: Stretch;
 }

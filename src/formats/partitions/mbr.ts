@@ -8,7 +8,7 @@ const PROTECTIVE = 0xee;
 const MAX_LOGICAL = 256;
 
 /** A used slot of a partition table, in sectors. */
-export interface Slot {
+interface Slot {
   index: number;
   type: number;
   first: number;

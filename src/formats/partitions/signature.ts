@@ -15,7 +15,7 @@ export function backupGptSectorSize(disk: ByteSource): number | undefined {
 }
 
 /** A volume that we know and do not read. */
-export interface ForeignVolume {
+interface ForeignVolume {
   name: string;
   advice: string;
 }

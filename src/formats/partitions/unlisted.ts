@@ -10,7 +10,7 @@ const ALIGNMENTS = [512, 63 * 512, 64 * 1024, MIB];
 /** In MiB, what may lie before a volume: a table, and a boot or reserved partition that is not NTFS. */
 const REACH = 1024;
 
-export interface Unlisted {
+interface Unlisted {
   /** The NTFS volumes of partitions that were deleted, or whose table was wiped. */
   volumes: Extent[];
   /** How many bytes belong to neither those nor a listed partition. */

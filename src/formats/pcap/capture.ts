@@ -4,7 +4,7 @@ import { type Flow, FlowTable } from "./flows.ts";
 import { type Field, Frame, type Layers, layersOf } from "./frame.ts";
 
 /** The most flows and messages that are kept of one capture, which bounds memory near 1.5 GB. */
-export const MAX_RECORDS = 3_000_000;
+const MAX_RECORDS = 3_000_000;
 const DNS_RESPONSE = 0x8000;
 const DNS_CODE = 0x000f;
 
@@ -15,7 +15,7 @@ export interface Message {
   flow: Flow;
 }
 
-export interface DnsMessage extends Message {
+interface DnsMessage extends Message {
   /** In lower case. An announcement has no question, and takes the name of its first answer. */
   name: string;
   /** The question's record type, by number. */
@@ -26,7 +26,7 @@ export interface DnsMessage extends Message {
   aliases: string[];
 }
 
-export interface HttpRequest extends Message {
+interface HttpRequest extends Message {
   seconds: number;
   method: string;
   host: string | null;
@@ -35,11 +35,11 @@ export interface HttpRequest extends Message {
   status: number | null;
 }
 
-export interface TlsHello extends Message {
+interface TlsHello extends Message {
   name: string;
 }
 
-export interface Mail extends Message {
+interface Mail extends Message {
   helo: string | null;
   sender: string;
   recipients: string[];

@@ -12,7 +12,6 @@ export interface BaseBlock {
   primarySequence: number;
   secondarySequence: number;
   written: bigint;
-  minorVersion: number;
   rootCell: number;
   binsSize: number;
   /** The last 31 characters of the hive's path. */
@@ -31,7 +30,6 @@ export function parseBaseBlock(bytes: Uint8Array): BaseBlock {
     primarySequence: block.u32(4),
     secondarySequence: block.u32(8),
     written: block.u64(12),
-    minorVersion: block.u32(24),
     rootCell: block.u32(36),
     binsSize: block.u32(40),
     fileName: utf16z(block.slice(48, 64)),

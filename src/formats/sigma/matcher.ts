@@ -8,7 +8,7 @@ import type { Detection } from "./rules.ts";
 const PREFILTER_FROM = 12;
 
 /** `fields` last only until the call returns. */
-export type OnMatch = (rule: Detection, fields: Fields) => void;
+type OnMatch = (rule: Detection, fields: Fields) => void;
 
 /** Tries on an event the rules that can match its type. */
 export type Plan = (event: LogEvent, onMatch: OnMatch) => void;

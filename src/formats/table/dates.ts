@@ -3,7 +3,7 @@ import { formatTime, fromUnixMilliseconds } from "../time.ts";
 export type DateOrder = "dmy" | "mdy";
 
 /** A time, and the steps in seconds that its spelling and its value can tell apart. */
-export interface ReadTime {
+interface ReadTime {
   /** `null` before 1601: .NET writes a time that was never set as the year 1. */
   time: string | null;
   written: number;

@@ -8,7 +8,7 @@ import type { ReadingOptions } from "../../clerk/session.ts";
 
 export type DeskOptions = ActorChoice & Pick<ReadingOptions, "passwordFile">;
 
-export interface Desk {
+interface Desk {
   /** A closed case has none, and needs no key. */
   reviewer?: string;
   current(): { held: Case; review: Review };

@@ -9,7 +9,7 @@ import { bytesView, evidenceReader } from "./bytes.ts";
 import { type DeskOptions, openDesk } from "./desk.ts";
 import { caseView, findingView } from "./views.ts";
 
-export interface ReviewServer extends AsyncDisposable {
+interface ReviewServer extends AsyncDisposable {
   /** With the token. */
   url: string;
 }

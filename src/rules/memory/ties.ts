@@ -17,7 +17,7 @@ import {
 } from "../rule.ts";
 
 /** `path` is the program's name where memory does not give more. */
-export interface Suspect {
+interface Suspect {
   pid: number;
   name: string;
   path: string;

@@ -7,7 +7,7 @@ import { serviceAt } from "./services.ts";
 
 const documents = (): Promise<typeof import("./documents.ts")> => import("./documents.ts");
 
-export const listVisits: ListTool = defineListTool(visit, {
+const listVisits: ListTool = defineListTool(visit, {
   name: "list_visits",
   description: "Lists the pages in browser history, with titles and how each was reached.",
   proves: "The page was loaded. Private windows and cleared history leave no row.",

@@ -18,7 +18,7 @@ import type { Source } from "../source.ts";
 import type { Found } from "../tool.ts";
 import { searched, type Space, spacesOf } from "./spaces.ts";
 
-export interface Where {
+interface Where {
   source?: string;
   called_for?: boolean;
 }

@@ -4,7 +4,7 @@ import { defineObservation, type ObservationType } from "../observation.ts";
 
 export type Hashes = Record<"md5" | "sha1" | "sha256", string>;
 
-export interface YaraFields extends Match {
+interface YaraFields extends Match {
   /** The file's id in the evidence. */
   file: string;
   /** From its volume's root, where that is known, and otherwise its id. */
@@ -18,7 +18,7 @@ export interface YaraFields extends Match {
 
 export const yaraMatch: ObservationType<YaraFields> = defineObservation("yara-match");
 
-export interface HitFields extends Listed {
+interface HitFields extends Listed {
   /** The user's file that lists it. */
   list: string;
   /** The type of the observation that holds it, or `content` for a file with that hash. */
@@ -34,7 +34,7 @@ export interface HitFields extends Listed {
 
 export const indicatorHit: ObservationType<HitFields> = defineObservation("indicator-hit");
 
-export interface KnownFields {
+interface KnownFields {
   hash: string;
   list: string;
   /** False where the list marks the file as malicious, or as part of a hacking tool. */
@@ -44,7 +44,7 @@ export interface KnownFields {
 /** It cites nothing, since the user's list is no part of the evidence. */
 export const knownFile: ObservationType<KnownFields> = defineObservation("known-file");
 
-export interface CarvedFields {
+interface CarvedFields {
   /** Its id, which hash_file, extract_strings and the like take. */
   id: string;
   /** The volume, partition or image that it lay in. */

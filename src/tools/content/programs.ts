@@ -14,7 +14,7 @@ import { searched, type Space } from "./spaces.ts";
 const MAX_PROGRAM = 256 * 1024 * 1024;
 const DOS_HEADER = 64;
 
-export interface Carved extends ContentFile {
+interface Carved extends ContentFile {
   offset: number;
   library: boolean;
   open(): ByteSource;

@@ -9,7 +9,7 @@ import { classOf, type EventFields } from "./observed.ts";
 import type { Sigma } from "./sigma.ts";
 
 /** Where events are kept, each under a number: its offset in a log, or its row in an export. */
-export interface Store {
+interface Store {
   /** The event may be a cursor, good only until the next call. */
   at(ref: number): LogEvent;
   cite(ref: number): Citation[];

@@ -12,7 +12,7 @@ const HOUR = 3_600_000;
 export const CONTEXT = ["Image", "CommandLine", "ParentImage", "User"];
 
 /** An event that matched, and its repeats within the hour. */
-export interface Hit {
+interface Hit {
   ref: number;
   lastRef: number;
   instant: number;
@@ -20,7 +20,7 @@ export interface Hit {
   count: number;
 }
 
-export interface Counted extends Occurrence {
+interface Counted extends Occurrence {
   ref: number;
   /** Tells it from a copy of itself in another source. */
   record: number;

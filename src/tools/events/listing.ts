@@ -4,7 +4,7 @@ import { lazyRows, type Observation, type Rows } from "../observation.ts";
 import { byTime, describeEvent, type Entry, type EventLog, identityOf } from "./event_log.ts";
 import { logEvent } from "./observed.ts";
 
-export interface EventFilter extends Pick<Filter, "from" | "to" | "contains"> {
+interface EventFilter extends Pick<Filter, "from" | "to" | "contains"> {
   channel?: string;
   provider?: string;
   event_ids?: number[];

@@ -17,7 +17,7 @@ export interface EventFields {
 /** One record of an event log. A kind that provides it has an `EventLog` for its value. */
 export const logEvent: ObservationType<EventFields> = defineObservation("event");
 
-export interface MatchFields extends EventFields {
+interface MatchFields extends EventFields {
   rule: string;
   title: string;
   level: Heading["level"];

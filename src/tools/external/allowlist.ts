@@ -4,7 +4,7 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { read } from "../../evidence/byte_source.ts";
 import { openFile } from "../../evidence/file.ts";
 
-export interface Allowed {
+interface Allowed {
   product: string;
   /** What cannot be done without it. */
   use: string;

@@ -6,7 +6,7 @@ import type { Job } from "../job.ts";
 const PIPED_CHUNK = 1024 * 1024;
 const KEPT_ERROR_TEXT = 4096;
 
-export interface Launch extends Watch {
+interface Launch extends Watch {
   path: string;
   args: string[];
   stdin?: ByteSource;
@@ -14,7 +14,7 @@ export interface Launch extends Watch {
   take(chunk: Uint8Array): void;
 }
 
-export interface Ending {
+interface Ending {
   /** Null when a signal ended it. */
   code: number | null;
   /** The end of what it wrote there. */

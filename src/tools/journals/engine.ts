@@ -16,7 +16,7 @@ import { birthIn } from "./setting.ts";
 import { type Changes, loadChanges, loadLogged, loadStreams, type Streams } from "./streams.ts";
 import { type Survey, survey } from "./survey.ts";
 
-export interface Selection {
+interface Selection {
   entries?: number[];
   usns?: string[];
 }

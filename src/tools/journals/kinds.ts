@@ -52,7 +52,7 @@ export const usn: SourceKind<Journal> = {
   },
 };
 
-export const usnExport: SourceKind<Journal> = {
+const usnExport: SourceKind<Journal> = {
   kind: "usn",
   class: "usn",
   recognise: (_file, head) => hasLayout(MFTECMD_J, head),

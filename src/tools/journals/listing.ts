@@ -10,7 +10,7 @@ const GROUP = 200;
 const [STATIC, EXAMPLES] = [10, 100];
 
 /** Episodes that make one observation, and how many more of their sort are only counted. */
-export interface Item {
+interface Item {
   episodes: Episode[];
   unlisted: number;
 }

@@ -11,7 +11,7 @@ interface OfFile {
   sequence: number | null;
 }
 
-export interface JournalFields extends OfFile {
+interface JournalFields extends OfFile {
   usn: string;
   time: string | null;
   parent_entry: number;
@@ -46,7 +46,7 @@ export const logRecord: ObservationType<LogFields> = defineObservation("log-reco
 
 export type Member = Pick<SettingFields, keyof OfFile | "changes">;
 
-export interface SettingFields extends OfFile {
+interface SettingFields extends OfFile {
   /** When the times were set. */
   time: string | null;
   /** When a journal saw the file made on this volume. */
@@ -66,7 +66,7 @@ export interface SettingFields extends OfFile {
 /** Times of a file that the clock did not give it, by whatever cause. */
 export const timeSetting: ObservationType<SettingFields> = defineObservation("time-setting");
 
-export interface InversionFields extends OfFile {
+interface InversionFields extends OfFile {
   /** Undoing the log from the disk meets every redo image back to this record, if to any. */
   back_to: string | null;
   /** What keeps it from going further. */
@@ -75,7 +75,7 @@ export interface InversionFields extends OfFile {
 
 export const inversion: ObservationType<InversionFields> = defineObservation("inversion");
 
-export interface BirthFields extends OfFile {
+interface BirthFields extends OfFile {
   volume: string;
   time: string | null;
 }

@@ -2,12 +2,12 @@
 // The survey uses this to bound what it lists, and the rule to settle its checks.
 
 export const FIELDS = ["created", "modified", "changed", "accessed"] as const;
-export type TimeField = typeof FIELDS[number];
+type TimeField = typeof FIELDS[number];
 
 /** Seconds. Programs that set a time after closing a file do so within these. */
-export const AT_ONCE = 0.2;
+const AT_ONCE = 0.2;
 const AT_MOST_SLOWED = 1;
-export const PROMPT = 5;
+const PROMPT = 5;
 /** Seconds for which NTFS remembers the creation time that went with a name. */
 export const TUNNEL = 15;
 /** Files within a minute that are related, that make an installation, and that make a restore. */

@@ -13,7 +13,7 @@ import { History } from "../../formats/usn/history.ts";
 import type { Journal } from "../../formats/usn/journal.ts";
 import type { Context } from "../context.ts";
 import { type Files, loadFiles } from "../ntfs/files.ts";
-import { boot } from "../ntfs/kinds.ts";
+import { boot } from "../ntfs/streams.ts";
 import type { Citation } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import type { Source } from "../source.ts";

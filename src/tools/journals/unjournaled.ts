@@ -11,7 +11,7 @@ const HIGH_PER_DAY = 201;
 /** Installed files that are kept as examples. */
 const EXAMPLES = 100;
 
-export interface StaticSettings {
+interface StaticSettings {
   settings: Setting[];
   /** Files that came in a cohort and are only counted. A system drive has very many. */
   installed: number;

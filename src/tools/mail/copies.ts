@@ -9,7 +9,7 @@ import type { Observed } from "../observation.ts";
 import type { Scope } from "../scope.ts";
 import { hashedFile } from "./observations.ts";
 
-export interface Copies {
+interface Copies {
   found: Observed<typeof hashedFile>[];
   /** Files of an attachment's size whose content the evidence does not hold. */
   unread: number;

@@ -2,7 +2,7 @@ import type { Attachment } from "../../formats/mail/attachment.ts";
 import type { Heading } from "../../formats/mail/heading.ts";
 import { defineObservation, type ObservationType } from "../observation.ts";
 
-export interface MessageFields extends Heading {
+interface MessageFields extends Heading {
   attachments: Attachment[];
 }
 

@@ -12,7 +12,7 @@ import { attachment, message, replyAddress } from "./observations.ts";
 
 const { contains, from, to } = FILTER;
 
-export const listMessages: Tool = defineTool({
+const listMessages: Tool = defineTool({
   name: "list_messages",
   description: "Lists mail: sender, recipients, subject and attachments. Bodies are not searched.",
   proves: "The mailbox holds the message. Its sender and date are whatever it claims.",
@@ -33,7 +33,7 @@ export const listMessages: Tool = defineTool({
   },
 });
 
-export const listAttachments: ListTool = defineListTool(attachment, {
+const listAttachments: ListTool = defineListTool(attachment, {
   name: "list_attachments",
   description: "Lists the files attached to mail, with their hashes and their messages.",
   proves: "The message carried the file. It does not show that anyone opened it.",

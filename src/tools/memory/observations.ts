@@ -12,7 +12,7 @@ interface Owned {
   path: string;
 }
 
-export interface ProcessFields extends Owned {
+interface ProcessFields extends Owned {
   system: System;
   parent_pid: number | null;
   /** The process that had that pid when this one started, if memory still holds it. */
@@ -31,7 +31,7 @@ export interface ProcessFields extends Owned {
 
 export const process: ObservationType<ProcessFields> = defineObservation("process");
 
-export interface RegionFields extends Owned {
+interface RegionFields extends Owned {
   start: string;
   end: string;
   protection: string | null;
@@ -46,7 +46,7 @@ export interface RegionFields extends Owned {
 /** Executable memory that no file backs, or that was written to. */
 export const region: ObservationType<RegionFields> = defineObservation("memory-region");
 
-export interface ModuleFields extends Omit<Owned, "path"> {
+interface ModuleFields extends Omit<Owned, "path"> {
   path: string | null;
   base: string | null;
   size: number | null;
@@ -55,7 +55,7 @@ export interface ModuleFields extends Omit<Owned, "path"> {
 
 export const loadedModule: ObservationType<ModuleFields> = defineObservation("module");
 
-export interface CommandFields extends Owned {
+interface CommandFields extends Owned {
   command: string;
   /** A line that the shell read from its history file has the time at which the shell started. */
   time: string | null;

@@ -9,7 +9,7 @@ import { ArgumentError, defineTool, type Tool } from "../tool.ts";
 import { memoryImage, savedOutput } from "./kinds.ts";
 import { loadedModule, pluginRow, process, region, shellCommand } from "./observations.ts";
 
-export const memoryAnalyze: Tool = defineTool({
+const memoryAnalyze: Tool = defineTool({
   name: "memory_analyze",
   description: "Runs Volatility 3 offline on a memory image, once, and gives its plugins' rows. " +
     "It reads saved output too.",
@@ -74,7 +74,7 @@ export const memoryShellHistory: ListTool = defineListTool(shellCommand, {
   roles: ["memory"],
 });
 
-export const memoryProcessFiles: Tool = defineTool({
+const memoryProcessFiles: Tool = defineTool({
   name: "memory_process_files",
   description: "Gives the file on disk at each process's path, with the pids that run from it.",
   proves: "A volume has a file at that path. One that is newer than its process is not what ran.",

@@ -62,7 +62,7 @@ export function conversationsOf(traffic: Traffic): Observed<typeof conversation>
 }
 
 /** Quantiles, unlike a variance, are not moved by a missed beat or a night asleep. */
-export function rhythmOf(
+function rhythmOf(
   times: number[],
 ): Pick<ConversationFields, "contacts" | "interval_seconds" | "jitter"> {
   const beats = [...Float64Array.from(times).sort()]

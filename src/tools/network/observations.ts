@@ -3,7 +3,7 @@ import type { Reach } from "../../formats/indicators/addresses.ts";
 import { connection, type ConnectionFields } from "../host_observations.ts";
 import { defineObservation, type ObservationType } from "../observation.ts";
 
-export interface FlowFields extends ConnectionFields {
+interface FlowFields extends ConnectionFields {
   service: string | null;
   seconds: number;
   packets: number;
@@ -21,7 +21,7 @@ export interface Exchange {
   port: number | null;
 }
 
-export interface DnsFields extends Exchange {
+interface DnsFields extends Exchange {
   name: string;
   /** `A`, `TXT`…; null for an announcement, which answers no question. */
   record: string | null;
@@ -33,7 +33,7 @@ export interface DnsFields extends Exchange {
 
 export const dnsMessage: ObservationType<DnsFields> = defineObservation("dns");
 
-export interface HttpFields extends Exchange {
+interface HttpFields extends Exchange {
   method: string;
   host: string | null;
   uri: string;
@@ -47,7 +47,7 @@ export const tlsHello: ObservationType<Exchange & { name: string }> = defineObse
   "tls-hello",
 );
 
-export interface SmtpFields extends Exchange {
+interface SmtpFields extends Exchange {
   helo: string | null;
   sender: string;
   recipients: string[];
@@ -89,7 +89,7 @@ export interface ConversationFields {
 /** All that one client exchanged with one destination on one port. */
 export const conversation: ObservationType<ConversationFields> = defineObservation("conversation");
 
-export interface LookupFields {
+interface LookupFields {
   time: string | null;
   client: string;
   /** As registered: `example.co.uk`. */

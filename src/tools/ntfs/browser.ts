@@ -15,14 +15,14 @@ export interface Target {
   entry?: number;
 }
 
-export interface Listing {
+interface Listing {
   path: string;
   recursive: boolean;
   deleted?: boolean;
 }
 
 /** Whole seconds since 1970, as a bodyfile counts them. */
-export interface Period {
+interface Period {
   from: number;
   to: number;
 }
@@ -41,7 +41,7 @@ export interface Browser {
   bodyfile(period?: Period): Promise<Rows<Observation>>;
 }
 
-export interface ContentFields {
+interface ContentFields {
   path: string;
   /** Of the whole file or stream. */
   size: number;

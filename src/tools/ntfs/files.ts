@@ -34,7 +34,7 @@ export interface Files extends Contents {
   source: Source;
 }
 
-export interface RecordFields extends FileFields {
+interface RecordFields extends FileFields {
   entry: number;
   /** Of the record's last logged update, and of the file's last journal record. */
   lsn: string | null;

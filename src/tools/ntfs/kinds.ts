@@ -3,6 +3,4 @@ import { bodyfile, mftecmd } from "./exports.ts";
 import { disk, ntfsVolume, otherVolume } from "./images.ts";
 import { boot, mft } from "./streams.ts";
 
-export { boot, disk, mft, ntfsVolume, otherVolume };
-
 export const kinds: SourceKind[] = [boot, mft, mftecmd, bodyfile, ntfsVolume, disk, otherVolume];

@@ -17,7 +17,7 @@ import { read } from "../../evidence/byte_source.ts";
 import { attempt } from "../../formats/attempt.ts";
 import { FOREIGN_HEAD, foreignVolume } from "../../formats/partitions/signature.ts";
 
-export interface TableFields {
+interface TableFields {
   disk: string;
   scheme: "mbr" | "gpt";
   sector_size: number;
@@ -26,7 +26,7 @@ export interface TableFields {
   backup: GptCopy["state"] | null;
 }
 
-export interface PartitionFields {
+interface PartitionFields {
   disk: string;
   /** Its id in the evidence. */
   id: string;

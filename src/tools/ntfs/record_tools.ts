@@ -28,7 +28,7 @@ const RECORDS = {
 };
 type RecordTool = Tool<z.input<z.ZodObject<typeof RECORDS>>>;
 
-export interface IndexEntryFields {
+interface IndexEntryFields {
   path: string;
   volume: string;
   entry: number;

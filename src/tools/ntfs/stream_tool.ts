@@ -20,7 +20,7 @@ const DOS_HEADER = 64;
 /** The most that is read to learn whether a stream repeats its file. */
 const MAX_COMPARED = 64 * 1024 * 1024;
 
-export interface StreamFields {
+interface StreamFields {
   /** With the stream's name: `\notes.txt:hidden.exe`. */
   path: string;
   volume: string;

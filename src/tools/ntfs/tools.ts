@@ -4,6 +4,4 @@ import { diskPartitions } from "./partition_tool.ts";
 import { inspectI30, inspectMft } from "./record_tools.ts";
 import { listStreams } from "./stream_tool.ts";
 
-export { inspectI30, inspectMft };
-
 export const tools: Tool[] = [inspectMft, inspectI30, listStreams, diskPartitions, ...diskTools];

@@ -10,7 +10,7 @@ import {
   speaksOfRansom,
 } from "./file_names.ts";
 
-export interface Victim {
+interface Victim {
   /** The first record that shows the document, and the last that shows what became of it. */
   first: number;
   last: number;

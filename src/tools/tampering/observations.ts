@@ -1,6 +1,6 @@
 import { defineObservation, type ObservationType } from "../observation.ts";
 
-export interface WipeFields {
+interface WipeFields {
   /** Before the first rename. Null when the journal starts in the middle of the chain. */
   path: string | null;
   entry: number;
@@ -31,7 +31,7 @@ export interface ResetFields {
   files: { path: string; time: string; usn: string; reasons: string[] }[];
 }
 
-export interface BirthFields {
+interface BirthFields {
   /** When the present `$UsnJrnl` was created. */
   time: string;
   /** When a user first logged on, if that was well before. */
@@ -41,7 +41,7 @@ export interface BirthFields {
 export const journalReset: ObservationType<ResetFields> = defineObservation("journal-reset");
 export const journalBirth: ObservationType<BirthFields> = defineObservation("journal-birth");
 
-export interface ClockStepFields {
+interface ClockStepFields {
   /** The last reading of the clock before the step, and the first after it. */
   from: string;
   time: string;
@@ -51,7 +51,7 @@ export interface ClockStepFields {
 
 export const clockStep: ObservationType<ClockStepFields> = defineObservation("clock-step");
 
-export interface MassChangeFields {
+interface MassChangeFields {
   /** Of the first document's first record, and of the last one's last. */
   usn: string;
   time: string;

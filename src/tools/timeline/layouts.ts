@@ -24,7 +24,7 @@ export interface Origin {
 }
 
 /** What a line is about. One subject may have several times. */
-export interface Subject {
+interface Subject {
   message: string;
   path?: string;
   /** `offset 1024` or `row 7`. */

@@ -1,7 +1,7 @@
 import * as shared from "../host_observations.ts";
 import { defineObservation, type ObservationType } from "../observation.ts";
 
-export interface AutorunDetails {
+interface AutorunDetails {
   /** Whether a service is a kernel or file system driver. */
   driver?: boolean;
   /** These five are a task's. `registered` is text of its author's choosing, often with no zone. */
@@ -37,7 +37,7 @@ export const detailedPresence = shared.presence as ObservationType<
   shared.PresenceFields & PresenceDetails
 >;
 
-export interface PrefetchFields {
+interface PrefetchFields {
   /** The program's full path where the file lists it, and otherwise `executable`. */
   path: string;
   /** Cut to 29 characters. */
@@ -123,7 +123,7 @@ export interface HostFactFields {
 
 export const hostFact: ObservationType<HostFactFields> = defineObservation("host-fact");
 
-export interface RegistryKeyFields {
+interface RegistryKeyFields {
   key: string;
   /** Its last write. */
   time: string | null;
@@ -131,7 +131,7 @@ export interface RegistryKeyFields {
 
 export const registryKey: ObservationType<RegistryKeyFields> = defineObservation("registry-key");
 
-export interface RegistryValueFields {
+interface RegistryValueFields {
   key: string;
   name: string;
   value_type: string;

@@ -13,7 +13,7 @@ export interface TextKey {
   citations: Citation[];
 }
 
-export interface TextValue {
+interface TextValue {
   name: string;
   text: string;
   citations: Citation[];

@@ -41,7 +41,7 @@ export const listPrefetch: ListTool = defineListTool(prefetchFile, {
   roles: ["disk"],
 });
 
-export const listShimcache: ListTool = artifactTool(
+const listShimcache: ListTool = artifactTool(
   [presence],
   "registry",
   (row) => row.artifact === "shimcache",
@@ -52,7 +52,7 @@ export const listShimcache: ListTool = artifactTool(
   },
 );
 
-export const listAmcache: ListTool = artifactTool(
+const listAmcache: ListTool = artifactTool(
   [presence],
   "registry",
   (row) => row.artifact === "amcache",
@@ -64,7 +64,7 @@ export const listAmcache: ListTool = artifactTool(
   },
 );
 
-export const listBam: ListTool = artifactTool(
+const listBam: ListTool = artifactTool(
   [execution],
   "registry",
   (row) => ["bam", "dam"].includes(row.artifact),
@@ -75,7 +75,7 @@ export const listBam: ListTool = artifactTool(
   },
 );
 
-export const listUserAssist: ListTool = artifactTool(
+const listUserAssist: ListTool = artifactTool(
   [execution, seededLaunch],
   "registry",
   (row) => row.artifact === "userassist",
@@ -86,7 +86,7 @@ export const listUserAssist: ListTool = artifactTool(
   },
 );
 
-export const listRunKeys: ListTool = artifactTool(
+const listRunKeys: ListTool = artifactTool(
   [autorun],
   "registry",
   (row) => row.mechanism === "run-key",
@@ -97,7 +97,7 @@ export const listRunKeys: ListTool = artifactTool(
   },
 );
 
-export const listServices: ListTool = artifactTool(
+const listServices: ListTool = artifactTool(
   [autorun],
   "registry",
   (row) => row.mechanism === "service",
@@ -108,13 +108,13 @@ export const listServices: ListTool = artifactTool(
   },
 );
 
-export const listTasks: ListTool = artifactTool([autorun], "task", () => true, {
+const listTasks: ListTool = artifactTool([autorun], "task", () => true, {
   name: "list_tasks",
   description: "Lists the actions of scheduled tasks, with their triggers and accounts.",
   proves: "The task was defined, not that it ran. Its author and date are whatever it claims.",
 });
 
-export const listShortcuts: ListTool = defineListTool(shortcut, {
+const listShortcuts: ListTool = defineListTool(shortcut, {
   name: "list_shortcuts",
   description: "Lists shortcuts (kind lnk) and jump list entries (kind jumplist) in full.",
   proves: "The target had those times and that volume when the link was last written.",
@@ -135,7 +135,7 @@ export const listHostFacts: ListTool = defineListTool(hostFact, {
   roles: ["triage", "disk"],
 });
 
-export const readRegistryKey: Tool<{ source: string; key?: string }> = defineTool({
+const readRegistryKey: Tool<{ source: string; key?: string }> = defineTool({
   name: "read_registry_key",
   description: "Gives a key of a hive, then its values and its subkeys.",
   proves: "The key's content with the hive's logs replayed. Deleted keys are not recovered.",
