@@ -42,7 +42,7 @@ export class Inquiry {
   need?: Need;
   /** Why its findings may be fewer or weaker than the evidence supports. */
   trouble?: string;
-  /** The executions of its survey. */
+  /** The `seq` of each call of its survey. */
   survey: number[] = [];
   /** Its survey was made, of sources that were read whole. */
   surveyedWhole = false;

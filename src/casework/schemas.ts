@@ -1,5 +1,6 @@
 // What a case folder holds. docs/casework.md describes each part.
 import { z } from "zod";
+import { Sha256 } from "../custody/schemas.ts";
 import { Verdict } from "../guard/finding.ts";
 
 export const LOG = "case.jsonl";
@@ -9,7 +10,6 @@ export const RUNS = "runs";
 export const CASE_FORMAT = "probative-case/1";
 export const HEAD_FORMAT = "probative-case-head/1";
 
-const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 const RunName = z.string().regex(/^R\d+$/);
 
 /** A link is not followed: its size and hash are those of the path that it holds. */

@@ -5,7 +5,7 @@ import type { Key } from "../custody/key.ts";
 import { FORMATS, leafPath } from "../custody/layout.ts";
 import { citesOwnObservations, executionsCited, signLeaf, supported } from "../custody/leaf.ts";
 import type { Execution, Leaf } from "../custody/schemas.ts";
-import { type Draft, Severity, Verdict } from "../guard/finding.ts";
+import { byGravity, type Draft } from "../guard/finding.ts";
 
 interface Signed {
   leaves: Leaf[];
@@ -51,8 +51,6 @@ export function makeLeaves(
 }
 
 function mostSeriousFirst({ finding: a }: Draft, { finding: b }: Draft): number {
-  return Verdict.options.indexOf(b.verdict) - Verdict.options.indexOf(a.verdict) ||
-    Severity.options.indexOf(b.severity) - Severity.options.indexOf(a.severity) ||
-    b.confidence - a.confidence ||
+  return byGravity(a, b) || b.confidence - a.confidence ||
     Number(a.lead > b.lead) - Number(a.lead < b.lead);
 }

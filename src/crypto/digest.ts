@@ -2,7 +2,6 @@ import { createHash, type Hash } from "node:crypto";
 
 export type Algorithm = "sha256" | "sha1" | "md5";
 
-/** Starts a streaming digest. */
 export function startDigest(algorithm: Algorithm = "sha256"): Hash {
   return createHash(algorithm);
 }

@@ -3,16 +3,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { sha256 } from "../crypto/digest.ts";
-import { isSignedBy } from "../crypto/signing.ts";
 import { FLEET_FORMATS, hostPath, HOSTS } from "./fleet_layout.ts";
 import { sameJson } from "./json.ts";
-import { nameOf } from "./key.ts";
 import { SEAL, SIGNATURE } from "./layout.ts";
 import { ensure, parseStored, Rejection } from "./rejection.ts";
 import { Seal } from "./schemas.ts";
 import { readFile, reading, readSealed } from "./sealed_files.ts";
 import { standingOf, type Trust } from "./trust.ts";
-import { type Verified, verifyRun } from "./verify.ts";
+import { checkSeal, type Verified, verifyRun } from "./verify.ts";
 
 export const FleetSeal = z.strictObject({
   format: z.literal(FLEET_FORMATS.seal),
@@ -31,11 +29,7 @@ export type FleetSeal = z.infer<typeof FleetSeal>;
 export function checkFleetSeal(folder: string): FleetSeal {
   const sealed = existsSync(join(folder, SEAL));
   ensure(sealed, "FILE_MISSING", `${SEAL} is missing. A fleet has none until it has finished`);
-  const bytes = readFile(folder, SEAL);
-  const seal = parseStored(FleetSeal, bytes, SEAL);
-  const signed = isSignedBy(seal.public_key, bytes, readFile(folder, SIGNATURE));
-  ensure(signed, "BAD_SIGNATURE", `${SIGNATURE} is not a signature of ${SEAL}`);
-  ensure(sameJson(seal.key, nameOf(seal.public_key)), "WRONG_KEY", "the seal misnames its key");
+  const seal = checkSeal(folder, FleetSeal);
 
   const own = [SEAL, SIGNATURE, ...Object.keys(seal.files)];
   checkEntries(folder, "", new Set(own), new Set([HOSTS]));
@@ -93,12 +87,8 @@ export function inHost(name: string, error: unknown): unknown {
 
 /** One folder holds no more than these plain files and these folders. A link is neither. */
 function checkEntries(root: string, at: string, files: Set<string>, folders: Set<string>): void {
-  for (
-    const { name, isFile, isDirectory } of reading(
-      join(root, at),
-      (path) => [...Deno.readDirSync(path)],
-    )
-  ) {
+  const entries = reading(join(root, at), (path) => [...Deno.readDirSync(path)]);
+  for (const { name, isFile, isDirectory } of entries) {
     const sealed = isFile ? files.has(name) : isDirectory && folders.has(name);
     ensure(sealed, "FILE_ADDED", `${at}${name} is not in the seal`);
   }

@@ -3,7 +3,7 @@ import { Coverage } from "../guard/coverage.ts";
 import { Exhibit, Finding, KeyClass } from "../guard/finding.ts";
 import { FORMATS } from "./layout.ts";
 
-const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 const KeyName = z.strictObject({ id: z.string(), class: KeyClass });
 
 /** A tool call, as the clerk's own audit log has it. */

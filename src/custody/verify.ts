@@ -1,6 +1,7 @@
 // Checks a run or one leaf. It reads nothing else, writes nothing, and stops at the first fault.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { ZodType } from "zod";
 import { sha256 } from "../crypto/digest.ts";
 import { isSignedBy } from "../crypto/signing.ts";
 import { isCovered } from "../guard/coverage.ts";
@@ -35,9 +36,10 @@ export function verifyPath(path: string, trust: Trust): Verified {
 }
 
 export function verifyRun(folder: string, trust: Trust): Required<Verified> {
-  const seal = checkSeal(folder);
+  const seal = checkSeal(folder, Seal);
   const standing = standingOf(seal.public_key, trust);
   const leaves: Leaf[] = [];
+  // Each file is read once, so what is parsed is what was hashed.
   for (const name of checkListing(folder, seal).difference(new Set([AUDIT, FINDINGS]))) {
     const bytes = readSealed(folder, name, seal.files[name]);
     if (name.startsWith("leaves/")) leaves.push(checkSealedLeaf(name, bytes, seal, standing));
@@ -66,7 +68,7 @@ function verifyLeaf(path: string, trust: Trust): Verified {
   const folder = [".", ".."].map((up) => join(dirname(path), up))
     .find((candidate) => existsSync(join(candidate, SEAL)));
   if (folder === undefined) return verifyUnsealed(leaf, bytes, trust);
-  const seal = checkSeal(folder);
+  const seal = checkSeal(folder, Seal);
   const standing = standingOf(seal.public_key, trust);
   const sealed = seal.files[leaf.finding.leaf] === sha256(bytes);
   ensure(sealed, "FILE_CHANGED", `${name} is not the leaf that was sealed`);
@@ -84,16 +86,22 @@ function verifyUnsealed(leaf: Leaf, bytes: Uint8Array, trust: Trust): Verified {
 }
 
 /** The seal is signed by the key that it carries, and names that key truly. */
-function checkSeal(folder: string): Seal {
+export function checkSeal<S extends Pick<Seal, "key" | "public_key">>(
+  folder: string,
+  schema: ZodType<S>,
+): S {
   const bytes = readFile(folder, SEAL);
-  const seal = parseStored(Seal, bytes, SEAL);
+  const seal = parseStored(schema, bytes, SEAL);
   const signed = isSignedBy(seal.public_key, bytes, readFile(folder, SIGNATURE));
   ensure(signed, "BAD_SIGNATURE", `${SIGNATURE} is not a signature of ${SEAL}`);
   ensure(sameJson(seal.key, nameOf(seal.public_key)), "WRONG_KEY", "the seal misnames its key");
   return seal;
 }
 
-/** The folder holds the sealed files and no others. Gives their names. */
+/**
+ * The folder holds the sealed files and no others. Gives their names. Empty folders pass: copying
+ * may drop them, and a run that was sealed on a full disk can have one.
+ */
 function checkListing(folder: string, seal: Seal): Set<string> {
   const present = walk(folder).filter(({ name }) => name !== SEAL && name !== SIGNATURE);
   for (const { name, kind } of present) {
@@ -107,7 +115,6 @@ function checkListing(folder: string, seal: Seal): Set<string> {
   return names;
 }
 
-/** A file is read once, so what is parsed is what was hashed. */
 function checkSealedLeaf(name: string, bytes: Uint8Array, seal: Seal, { key }: Standing): Leaf {
   const leaf = parseStored(Leaf, bytes, name);
   ensure(leaf.finding.leaf === name, "BROKEN_LINK", `${name} holds ${leaf.finding.id}`);

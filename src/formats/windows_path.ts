@@ -79,6 +79,11 @@ export function comparablePath(path: string, user?: string): string {
   return (share ? "\\\\" : rooted.startsWith("\\") ? "\\" : "") + parts.join("\\");
 }
 
+/** What observations of one file have in common, whichever artifact spelled its path. */
+export function byPath({ path }: { path?: string | null }): string {
+  return comparablePath(path ?? "");
+}
+
 /**
  * The program that a command line starts, as the command spells it. An unquoted path may hold
  * spaces, so it runs to the first program extension, unless an argument has plainly begun by then.

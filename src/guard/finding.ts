@@ -129,3 +129,12 @@ export const Draft = z.strictObject({
   observations: z.array(Exhibit),
 });
 export type Draft = z.infer<typeof Draft>;
+
+/** Orders findings by verdict and then by severity, the gravest first. */
+export function byGravity(
+  a: Pick<Finding, "verdict" | "severity">,
+  b: Pick<Finding, "verdict" | "severity">,
+): number {
+  return Verdict.options.indexOf(b.verdict) - Verdict.options.indexOf(a.verdict) ||
+    Severity.options.indexOf(b.severity) - Severity.options.indexOf(a.severity);
+}

@@ -28,7 +28,6 @@ const LABEL_LENGTH = 34;
 /** The room that a tick's label takes, as a share of the axis. */
 const TICK_ROOM = 0.18;
 
-/** The moments of one finding. */
 export function momentsOf({ time, changes = [] }: Finding): { mark: Mark; time: string }[] {
   const moments: [Mark, string | null][] = [
     ["event", time],

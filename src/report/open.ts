@@ -1,30 +1,23 @@
 // Reads back a run or a case for a report or an export. Nothing comes of one that was altered.
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
-import {
-  type Case,
-  isTrusted,
-  mismatches,
-  openCase,
-  sealHash,
-  unexamined,
-} from "../casework/case.ts";
+import { type Case, isTrusted, openCase, sealHash } from "../casework/case.ts";
 import { type CaseFinding, reviewOf } from "../casework/findings.ts";
 import { findCase } from "../casework/place.ts";
-import { type CaseEntry, RUNS } from "../casework/schemas.ts";
-import { sha256 } from "../crypto/digest.ts";
+import { RUNS } from "../casework/schemas.ts";
 import { AUDIT, FORMATS, THEORIES } from "../custody/layout.ts";
-import { ensure, parseStored, Rejection } from "../custody/rejection.ts";
+import { parseStored, Rejection } from "../custody/rejection.ts";
 import type { Seal } from "../custody/schemas.ts";
+import { readSealed } from "../custody/sealed_files.ts";
 import { loadTrust, type TrustChoice } from "../custody/trust.ts";
 import { verifyRun } from "../custody/verify.ts";
-import { Severity, Verdict } from "../guard/finding.ts";
+import { byGravity } from "../guard/finding.ts";
 import { Theories } from "../guard/theory.ts";
+import { storyOf } from "./case_story.ts";
 import { type Indicator, indicatorsOf } from "./indicators.ts";
-import { type Decision, type Reported, standing, toSecond } from "./reported.ts";
+import { type Reported, standing } from "./reported.ts";
 import { commentaryIn } from "./run_report.ts";
-import { count } from "./terminal_text.ts";
 
 export interface OpenOptions extends TrustChoice {
   /** In a case, show drafts and rejected findings too. */
@@ -79,11 +72,8 @@ function ofCase(held: Case, options: OpenOptions): Read {
     ...leaf,
     finding: { ...leaf.finding, id: ref, leaf: `${RUNS}/${run.run}/${leaf.finding.leaf}` },
   });
-  const leaves = findings.filter(isShown).map(renamed).sort(({ finding: a }, { finding: b }) =>
-    Verdict.options.indexOf(b.verdict) - Verdict.options.indexOf(a.verdict) ||
-    Severity.options.indexOf(b.severity) - Severity.options.indexOf(a.severity)
-  );
-  const pending = unexamined(held).map(({ evidence }) => evidence);
+  const leaves = findings.filter(isShown).map(renamed)
+    .sort((a, b) => byGravity(a.finding, b.finding));
   return {
     complete: runs.every(({ complete }) => complete),
     findings: leaves.map(({ finding }) => finding),
@@ -103,81 +93,18 @@ function ofCase(held: Case, options: OpenOptions): Read {
     trusted: isTrusted(held, options),
     evidence: held.evidence.map((item) => ({ path: item.path, prefix: prefixOf(item) })),
     case: {
-      id: held.id,
-      facts: factsOf(held),
+      ...storyOf(held, findings),
       evidence: held.evidence.flatMap((item) =>
         item.files.map(({ name, size, sha256 }) => ({ path: prefixOf(item) + name, size, sha256 }))
       ),
-      head: held.hashes.at(-1)!,
-      custody: held.entries.flatMap((entry) =>
-        custodyOf(entry, held).map((what) => ({ time: entry.ts, who: entry.by, what }))
-      ),
-      decisions: new Map(findings.flatMap(decisionOn)),
       withheld: findings.filter((found) => !isShown(found)).map((found) => renamed(found).finding),
       superseded: orphaned.filter(({ state }) => state === "approved").length,
-      unexamined: pending,
-      warnings: [
-        ...pending.map((item) => `Evidence ${item} is registered, and has not been examined.`),
-        ...mismatches(held).map(({ evidence, fault }) =>
-          `Evidence ${evidence} was later found to differ from the register: ${fault}`
-        ),
-      ],
     },
   };
 }
 
 function theoriesIn(folder: string, { files }: Seal): Theories | undefined {
   if (!files[THEORIES]) return undefined;
-  const bytes = Deno.readFileSync(join(folder, THEORIES));
-  ensure(sha256(bytes) === files[THEORIES], "FILE_CHANGED", `${THEORIES} differs from the seal`);
+  const bytes = readSealed(folder, THEORIES, files[THEORIES]);
   return parseStored(Theories.extend({ format: z.literal(FORMATS.theories) }), bytes, THEORIES);
-}
-
-function factsOf(
-  { id, title, client, examiner, opened, closed, hashes }: Case,
-): [string, string][] {
-  const facts: [string, string | null][] = [
-    ["Case", title && title !== id ? `${id}: ${title}` : id],
-    ["Client", client],
-    ["Examiner", examiner],
-    ["Opened", `${toSecond(opened)} UTC`],
-    ["Closed", closed ? `${toSecond(closed.ts)} UTC` : null],
-    ["Case log", `${count(hashes.length, "entry", "entries")}, ending in ${hashes.at(-1)}`],
-  ];
-  return facts.flatMap(([label, value]) => value ? [[label, value]] : []);
-}
-
-function decisionOn({ ref, run: current, state, decisions }: CaseFinding): [string, Decision][] {
-  if (state !== "approved" && state !== "rejected") return [];
-  const { by, reason, ts, run, finding } = decisions.at(-1)!;
-  const earlier = run === current.run ? undefined : `${finding} of run ${run}`;
-  return [[ref, { state, reviewer: by, reason, time: ts, earlier }]];
-}
-
-/** Decisions are told with their findings. */
-function custodyOf(entry: CaseEntry, { runs }: Case): string[] {
-  switch (entry.event) {
-    case "init":
-      return ["Opened the case"];
-    case "register":
-      return [
-        `Registered ${entry.evidence}, ${basename(entry.path)}${
-          entry.description ? `: ${entry.description}` : ""
-        }`,
-      ];
-    case "move":
-      return [`Recorded a new place for ${entry.evidence}`];
-    case "mismatch":
-      return [`Found that ${entry.evidence} differs from the register: ${entry.fault}`];
-    case "begin":
-      return runs.some(({ run }) => run === entry.run)
-        ? []
-        : [`Began run ${entry.run} on ${entry.evidence}, which was not sealed`];
-    case "seal":
-      return [`Examined ${entry.evidence}, and sealed run ${entry.run}`];
-    case "close":
-      return [`Closed the case${entry.reason ? `: ${entry.reason}` : ""}`];
-    default:
-      return [];
-  }
 }

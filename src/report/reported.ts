@@ -4,7 +4,7 @@ import type { Leaf } from "../custody/schemas.ts";
 import type { Finding } from "../guard/finding.ts";
 import type { Span } from "./document.ts";
 import type { Indicator } from "./indicators.ts";
-import { count } from "./terminal_text.ts";
+import { figure } from "./terminal_text.ts";
 
 /** One run, or the current runs of a case, with only the findings that are to be shown. */
 export interface Reported
@@ -29,7 +29,7 @@ interface ReportedRun extends Pick<SealedRun, "theories"> {
   prefix: string;
 }
 
-interface ReportedCase {
+export interface ReportedCase {
   id: string;
   /** Its metadata, as labels and values. */
   facts: [label: string, value: string][];
@@ -85,7 +85,7 @@ export function standing(run: Reported): Finding[] {
 export function named(findings: Pick<Finding, "id">[]): Span[] {
   const ids = findings.slice(0, MAX_NAMED).flatMap(({ id }) => [", ", { finding: id }]).slice(1);
   const others = findings.length - MAX_NAMED;
-  return others > 0 ? [...ids, ` and ${count(others, "more", "more")}`] : ids;
+  return others > 0 ? [...ids, ` and ${figure(others)} more`] : ids;
 }
 
 /** The volume of a finding whose rule works by volume. Its `lead` is `rule:volume:subject`. */
@@ -95,11 +95,6 @@ export function volumeOf({ finding, observations }: Reported["leaves"][number]):
     .find(({ volume }) => typeof volume === "string")?.volume as string | undefined;
   const byVolume = lead.startsWith(`${rule}:`) && !lead.startsWith(`${rule}:${host}:`);
   return stated ?? (byVolume ? lead.slice(rule.length + 1).split(":")[0] : null);
-}
-
-/** `10,000` */
-export function figure(number: number): string {
-  return count(number, "", "").trim();
 }
 
 /** `2020-12-13 14:39:04`, for where the fraction would only be in the way. */

@@ -9,7 +9,7 @@ import { renderHtml } from "./html.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Reported } from "./reported.ts";
 
-/** A `SealedRun` is one. */
+/** A run that has been sealed, or that has no seal yet. */
 type RunSoFar = Omit<Reported, "runs"> & Partial<Pick<SealedRun, "seal" | "theories">>;
 
 /** Leaves a report in the run, under its seal. */

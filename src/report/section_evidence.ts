@@ -2,8 +2,8 @@
 import { FINDINGS } from "../custody/layout.ts";
 import { type Coverage, isGap } from "../guard/coverage.ts";
 import { type Block, code, headed, list, paragraph, section, table } from "./document.ts";
-import { figure, type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
-import { count } from "./terminal_text.ts";
+import { type Reported, sealsOf, toSecond, unfinishedIn } from "./reported.ts";
+import { count, figure } from "./terminal_text.ts";
 
 /** Of each table. A signed file has every row. */
 const MAX_SOURCES = 500;

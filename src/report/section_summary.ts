@@ -2,17 +2,9 @@
 import { isGap } from "../guard/coverage.ts";
 import type { Finding, Verdict } from "../guard/finding.ts";
 import { type Block, fields, headed, paragraph, section, table } from "./document.ts";
-import {
-  figure,
-  type Reported,
-  sealsOf,
-  standing,
-  stateOf,
-  toSecond,
-  unfinishedIn,
-} from "./reported.ts";
+import { type Reported, sealsOf, standing, stateOf, toSecond, unfinishedIn } from "./reported.ts";
 import { titler } from "./section_findings.ts";
-import { count } from "./terminal_text.ts";
+import { count, figure } from "./terminal_text.ts";
 
 const MAX_LEADING = 10;
 

@@ -41,13 +41,18 @@ export function labelled(label: string, values: string[]): string[][] {
 /** The first few, and a line that counts the rest. */
 export function atMost(limit: number, lines: string[]): string[] {
   if (lines.length <= limit + 1) return lines;
-  return [...lines.slice(0, limit), `and ${count(lines.length - limit, "more", "more")}`];
+  return [...lines.slice(0, limit), `and ${figure(lines.length - limit)} more`];
+}
+
+/** `10,000` */
+export function figure(n: number): string {
+  // `toLocaleString` would load ICU, which takes longer than a small run's parsing.
+  return String(n).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** `1 leaf`, `2,048 leaves`. */
 export function count(n: number, one: string, many = `${one}s`): string {
-  // `toLocaleString` would load ICU, which takes longer than a small run's parsing.
-  return `${String(n).replace(/\B(?=(\d{3})+$)/g, ",")} ${n === 1 ? one : many}`;
+  return `${figure(n)} ${n === 1 ? one : many}`;
 }
 
 /** A value from a finding or an observation, on one line. */

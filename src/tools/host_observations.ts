@@ -45,6 +45,9 @@ export interface ExecutionFields {
 /** A program ran. */
 export const execution: ObservationType<ExecutionFields> = defineObservation("execution");
 
+/** Seconds between two records of one start. Prefetch is stamped up to ten seconds after it. */
+export const SAME_START = 15;
+
 export interface PresenceFields {
   /** `shimcache`, `amcache`, `lnk`, `jumplist`, `prefetch` (a file that a program loaded)… */
   artifact: string;
@@ -76,6 +79,9 @@ export interface AutorunFields {
 
 /** A command is set to start by itself. */
 export const autorun: ObservationType<AutorunFields> = defineObservation("autorun");
+
+/** How a service starts, by the number in its `Start` value. */
+export const START_MODES = ["boot", "system", "automatic", "manual", "disabled"];
 
 export interface LogonFields {
   time: string;
@@ -141,3 +147,6 @@ export interface ConnectionFields {
 }
 
 export const connection: ObservationType<ConnectionFields> = defineObservation("connection");
+
+/** A port is soon used again, and two clocks seldom agree to the second. */
+export const SAME_SOCKET_SECONDS = 600;

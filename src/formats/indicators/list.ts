@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import ipaddr from "ipaddr.js";
 import { canonicalAddress } from "./addresses.ts";
 import { isPublicName } from "./domains.ts";
-import type { IndicatorKind } from "./kinds.ts";
+import { HASH_KINDS, type IndicatorKind } from "./kinds.ts";
 import { RUNNABLE } from "./programs.ts";
 
 /** A `network` is a CIDR range, and a `name` that of a file or process in any folder. */
@@ -19,7 +19,6 @@ interface IndicatorList {
 }
 
 const MAX_VALUE = 4096;
-const HASHES: Record<number, IndicatorKind> = { 32: "md5", 40: "sha1", 64: "sha256" };
 /** Reserved and internal names have no public suffix, and turn up in lists all the same. */
 const UNLISTED_SUFFIX = /\.(example|test|invalid|local|corp|lan|internal|onion)$/;
 const VALUE_COLUMN =
@@ -154,7 +153,7 @@ function classify(cell: string): Listed[] {
   if (/\/\d+$/.test(value) && canonicalAddress(value.split("/")[0]) && ipaddr.isValidCIDR(value)) {
     return one("network");
   }
-  const hash = HASHES[value.length];
+  const hash = HASH_KINDS[value.length];
   if (hash && /^[\da-f]+$/i.test(value)) return one(hash, value.toLowerCase());
   if (/^[\w.+-]+@[\w-]+(\.[\w-]+)+$/.test(value)) return one("email", value.toLowerCase());
   const [site, ...route] = value.split("/");

@@ -1,5 +1,5 @@
 import { baseName } from "../../formats/text.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { yaraMatch } from "../../tools/content/observations.ts";
 import { yaraScan } from "../../tools/content/tools.ts";
 import { execution } from "../../tools/host_observations.ts";
@@ -11,8 +11,6 @@ import { type HashedLead, knownGood, strongHashes } from "./known_good.ts";
 interface YaraLead extends HashedLead {
   matches: Observed<typeof yaraMatch>[];
 }
-
-const pathOf = ({ path }: { path: string }): string => comparablePath(path);
 
 /** A file fits one of the examiner's rules. That is a sign, and becomes an event if the file ran. */
 export const yara: Rule = defineRule<YaraLead>({
@@ -46,7 +44,7 @@ export const yara: Rule = defineRule<YaraLead>({
           Object.entries(match.hashes ?? {}).every(([name, hash]) =>
             (hashes[name] ?? hash) === hash
           );
-        const run = facts.where(execution, pathOf, pathOf(match)).find(isSameFile);
+        const run = facts.where(execution, byPath, byPath(match)).find(isSameFile);
         return run
           ? holds(`${run.artifact} records a program at that path running.`, run)
           : untestable("The evidence has no record of it running.");

@@ -1,5 +1,5 @@
 import { baseName } from "../../formats/text.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { execution } from "../../tools/host_observations.ts";
 import { listExecutions } from "../../tools/host_tools.ts";
 import { alternateStream, listStreams } from "../../tools/ntfs/stream_tool.ts";
@@ -9,8 +9,6 @@ import { defineRule, holds, type Lead, refuted, type Rule, untestable } from "..
 interface StreamLead extends Lead {
   stream: Observed<typeof alternateStream>;
 }
-
-const pathOf = ({ path }: { path: string }): string => comparablePath(path);
 
 /** A program lies in an alternate data stream, where no listing of files shows it. */
 export const streamProgram: Rule = defineRule<StreamLead>({
@@ -63,7 +61,7 @@ export const streamProgram: Rule = defineRule<StreamLead>({
           ? [listExecutions.call({ host, names: leads.map(({ stream }) => baseName(stream.path)) })]
           : [],
       settle({ stream }, facts) {
-        const [run] = facts.where(execution, pathOf, pathOf(stream));
+        const [run] = facts.where(execution, byPath, byPath(stream));
         return run
           ? holds(`${run.artifact} records it running.`, run)
           : untestable("The evidence has no record of it running.");

@@ -4,7 +4,7 @@ import { formatTime, fromUnixMilliseconds } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { logEvent } from "../../tools/events/observed.ts";
 import { listEvents } from "../../tools/events/tools.ts";
-import { execution } from "../../tools/host_observations.ts";
+import { execution, SAME_START } from "../../tools/host_observations.ts";
 import { listExecutions } from "../../tools/host_tools.ts";
 import type { Observed } from "../../tools/observation.ts";
 import type { Facts } from "../facts.ts";
@@ -23,8 +23,6 @@ import {
 export type MatchCheck = CheckSpec<MatchLead>;
 type Run = Observed<typeof execution>;
 
-/** Prefetch is stamped up to ten seconds after a program starts. */
-const SAME_START = 15;
 export const HOUR = 3600;
 const SAVES_SOFTWARE = /\s(save|export)\s+"?(hklm|hkey_local_machine)\\software\\?"?\s/i;
 

@@ -1,16 +1,15 @@
 import { secondsBetween } from "../../formats/time.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath, comparablePath } from "../../formats/windows_path.ts";
 import { isPersonal } from "../../tools/browser/services.ts";
 import { execution, presence } from "../../tools/host_observations.ts";
 import { launched, plainName } from "../../tools/mail/launches.ts";
-import { attachment, hashedFile } from "../../tools/mail/observations.ts";
+import { attachment, hashedFile, SKEW_SECONDS } from "../../tools/mail/observations.ts";
 import { matchAttachments, traceAttachments } from "../../tools/mail/tools.ts";
 import type { Observation, Observed } from "../../tools/observation.ts";
 import type { Facts } from "../facts.ts";
 import { defineRule, holds, type Lead, refuted, type Rule, untestable } from "../rule.ts";
 import { areColleagues, strangeReplies } from "./addresses.ts";
 import { byHash } from "./mailed_file.ts";
-import { byPath } from "./nearby.ts";
 
 type Mail = Observed<typeof attachment>;
 type Run = Observed<typeof execution>;
@@ -24,8 +23,6 @@ interface RanLead extends Lead {
   noted: Observed<typeof presence>[];
 }
 
-/** A server's clock and a workstation's differ. */
-const SKEW_SECONDS = 300;
 const DISGUISE = /\.(pdf|docx?|xlsx?|pptx?|rtf|txt|jpe?g|png)[\s_]*\.(?!zip$)\w+$|\u202e/i;
 
 /** Whether a record's hashes are the attachment's. Undefined if they share no algorithm. */

@@ -1,6 +1,6 @@
 import { secondsBetween } from "../../formats/time.ts";
 import { isPersonal } from "../../tools/browser/services.ts";
-import { attachment, hashedFile } from "../../tools/mail/observations.ts";
+import { attachment, hashedFile, SKEW_SECONDS } from "../../tools/mail/observations.ts";
 import { matchAttachments } from "../../tools/mail/tools.ts";
 import type { Observed } from "../../tools/observation.ts";
 import type { Facts } from "../facts.ts";
@@ -20,8 +20,6 @@ interface MatchLead extends Lead {
 
 const MAX_EXHIBITS = 10;
 const SIGNATURE_SIZE = 50_000;
-/** A server's clock and a workstation's differ. */
-const SKEW_SECONDS = 300;
 
 export const byHash = ({ sha256 }: { sha256: string }): string => sha256;
 

@@ -1,5 +1,5 @@
 import { bisect } from "../../evidence/bisect.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { fileAccess } from "../../tools/host_observations.ts";
 import type { Observed } from "../../tools/observation.ts";
 import type { Facts } from "../facts.ts";
@@ -9,8 +9,6 @@ export type Opening = Observed<typeof fileAccess>;
 const DOCUMENT =
   /\.(docx?|xls[xmb]?|pptx?|pdf|rtf|od[tsp]|csv|txt|dwg|vsdx?|pst|kdbx|sql|db|bak|zip|7z|rar|tar|t?gz)$/;
 const SOFTWARE = /^\\(windows|program files[^\\]*)\\(?!temp\\)/;
-
-export const byPath = ({ path }: { path?: string | null }): string => comparablePath(path ?? "");
 
 /** Finds the rows from `before` seconds before a time to `after` seconds after it, oldest first. */
 export function timeline<T extends { time?: string | null }>(

@@ -1,6 +1,6 @@
 import { baseName } from "../../formats/text.ts";
 import { secondsBetween } from "../../formats/time.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath, comparablePath } from "../../formats/windows_path.ts";
 import { download, uploadPage } from "../../tools/browser/observations.ts";
 import {
   listArchives,
@@ -15,7 +15,7 @@ import type { Scope } from "../../tools/scope.ts";
 import type { Call } from "../../tools/tool.ts";
 import type { Facts } from "../facts.ts";
 import { defineRule, holds, type Lead, refuted, type Rule, untestable } from "../rule.ts";
-import { byPath, openedDocuments, type Opening, timeline } from "./nearby.ts";
+import { openedDocuments, type Opening, timeline } from "./nearby.ts";
 
 type Run = Observed<typeof execution>;
 

@@ -1,4 +1,5 @@
 import { secondsBetween } from "../../formats/time.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { download, uploadPage } from "../../tools/browser/observations.ts";
 import { isPersonal } from "../../tools/browser/services.ts";
 import { listDownloads, listOpenings, listUploadPages } from "../../tools/browser/tools.ts";
@@ -8,7 +9,7 @@ import type { Observed } from "../../tools/observation.ts";
 import type { Facts } from "../facts.ts";
 import { isUnder } from "../network/conversation.ts";
 import { defineRule, holds, type Lead, refuted, type Rule, untestable } from "../rule.ts";
-import { byPath, openedDocuments, type Opening, timeline } from "./nearby.ts";
+import { openedDocuments, type Opening, timeline } from "./nearby.ts";
 
 type Page = Observed<typeof uploadPage>;
 

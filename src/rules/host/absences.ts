@@ -1,5 +1,6 @@
 // A program ran, and something that it should have left is not there.
 import { baseName } from "../../formats/text.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import {
   isDropped,
   isInstaller,
@@ -31,7 +32,6 @@ import {
 } from "../rule.ts";
 import { disguiseIn } from "./masquerading.ts";
 import {
-  byPath,
   type File,
   hashesOf,
   isPlausible,

@@ -1,4 +1,5 @@
 import { baseName } from "../../formats/text.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { isInstaller, isProtected } from "../../tools/host/places.ts";
 import { execution } from "../../tools/host_observations.ts";
 import { listAutoruns, listExecutions, listPresence } from "../../tools/host_tools.ts";
@@ -7,7 +8,6 @@ import type { Facts } from "../facts.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import { type Autorun, type Oddity, oddityOf, targetOf } from "./autoruns.ts";
 import {
-  byPath,
   isPlausible,
   namesOf,
   ranAt,

@@ -1,7 +1,7 @@
 // All that the survey learnt of one path, which is what the host's rules reason about.
 import { baseName } from "../../formats/text.ts";
 import { secondsBetween } from "../../formats/time.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { traceFiles } from "../../tools/host/tools.ts";
 import { execution, file } from "../../tools/host_observations.ts";
 import type { Observed } from "../../tools/observation.ts";
@@ -28,8 +28,6 @@ export interface Trace {
 export interface Traced extends Lead {
   trace: Trace;
 }
-
-export const byPath = ({ path }: { path: string }): string => comparablePath(path);
 
 export function surveyTraces({ id }: Scope): Call[] {
   return [traceFiles.call({ host: id })];

@@ -1,8 +1,9 @@
 // Times that disagree across artifacts, and the sources that settle which of them to believe.
 import { baseName } from "../../formats/text.ts";
 import { formatTime, parseTime, secondsBetween, TICKS_PER_SECOND } from "../../formats/time.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { isProtected } from "../../tools/host/places.ts";
-import { execution, timeChange } from "../../tools/host_observations.ts";
+import { execution, SAME_START, timeChange } from "../../tools/host_observations.ts";
 import { listExecutions, listTimeChanges } from "../../tools/host_tools.ts";
 import { birth } from "../../tools/journals/observations.ts";
 import { listBirths } from "../../tools/journals/tools.ts";
@@ -13,7 +14,6 @@ import type { Facts } from "../facts.ts";
 import { type CheckSpec, holds, type Outcome, refuted, untestable } from "../rule.ts";
 import {
   areWithin,
-  byPath,
   type File,
   firstRun,
   isPlausible,
@@ -38,8 +38,6 @@ export interface Conflict {
 
 /** Seconds that clock corrections and rounding can put between two artifacts. */
 const SLACK = 60;
-/** Prefetch is stamped up to ten seconds after a program starts. */
-const SAME_START = 15;
 const HOUR = 3600;
 
 export function conflictOf(trace: Trace): Conflict | undefined {

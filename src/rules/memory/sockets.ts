@@ -1,7 +1,7 @@
 import { reachOf } from "../../formats/indicators/addresses.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { isDropped, isUnpacked, SYSTEM_NAMES } from "../../tools/host/places.ts";
-import { connection } from "../../tools/host_observations.ts";
+import { connection, SAME_SOCKET_SECONDS } from "../../tools/host_observations.ts";
 import { listConnections } from "../../tools/host_tools.ts";
 import { process } from "../../tools/memory/observations.ts";
 import { memoryProcesses } from "../../tools/memory/tools.ts";
@@ -27,8 +27,6 @@ interface Holder extends ProcessLead {
 }
 
 const MAX_CITED = 10;
-/** A port is soon used again, and two clocks seldom agree to the second. */
-const SAME_SOCKET_SECONDS = 600;
 const OFFLINE = "cmd sh bash dash zsh calc wordpad conhost".split(" ");
 /** Windows 11 has these as apps from its Store, which do call Microsoft. */
 const ONCE_OFFLINE = ["notepad", "mspaint"];

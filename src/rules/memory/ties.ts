@@ -1,11 +1,11 @@
 // Ties a process in memory to its file on disk, and to other records of its start.
 import { baseName } from "../../formats/text.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
-import { execution, file } from "../../tools/host_observations.ts";
+import { byPath, comparablePath } from "../../formats/windows_path.ts";
+import { execution, file, SAME_START } from "../../tools/host_observations.ts";
 import { findFiles, listExecutions } from "../../tools/host_tools.ts";
 import type { ObservationType } from "../../tools/observation.ts";
 import type { Scope } from "../../tools/scope.ts";
-import { areWithin, byPath, precedes } from "../host/trace.ts";
+import { areWithin, precedes } from "../host/trace.ts";
 import {
   type CheckSpec,
   type Description,
@@ -29,8 +29,6 @@ export interface ProcessLead extends Lead {
   process: Suspect;
 }
 
-/** Prefetch is stamped up to ten seconds after a program starts. */
-const SAME_START = 15;
 /** The kernel keeps this many letters of a name on Windows, and one more on Linux. */
 const KEPT_LETTERS = 14;
 

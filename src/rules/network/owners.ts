@@ -10,7 +10,7 @@ import {
   isInTemp,
   isUnpacked,
 } from "../../tools/host/places.ts";
-import { connection } from "../../tools/host_observations.ts";
+import { connection, SAME_SOCKET_SECONDS } from "../../tools/host_observations.ts";
 import { listConnections } from "../../tools/host_tools.ts";
 import { flow } from "../../tools/network/observations.ts";
 import { pcapConnections } from "../../tools/network/tools.ts";
@@ -29,8 +29,6 @@ export interface TrafficLead extends Lead {
   covers(captured: Observed<typeof flow>): boolean;
 }
 
-/** A port is soon used again, and two clocks seldom agree to the second. */
-const SAME_SOCKET_SECONDS = 600;
 const MAX_CITED = 5;
 /** Monitors, backups and builds poll and upload through these all day. */
 const EVERYDAY_HOST = /^(powershell|pwsh|[wc]script|msbuild)(\.exe)?$/;

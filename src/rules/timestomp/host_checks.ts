@@ -1,14 +1,12 @@
 // What the host's other artifacts saw of the file. They can add to a lead, and never block one.
 import { baseName } from "../../formats/text.ts";
 import { secondsBetween } from "../../formats/time.ts";
-import { comparablePath } from "../../formats/windows_path.ts";
+import { byPath } from "../../formats/windows_path.ts";
 import { presence, timeChange } from "../../tools/host_observations.ts";
 import { listPresence, listTimeChanges } from "../../tools/host_tools.ts";
 import type { Scope } from "../../tools/scope.ts";
 import { type CheckSpec, holds, untestable } from "../rule.ts";
 import type { Stomp } from "./lead.ts";
-
-const byPath = ({ path }: { path: string }): string => comparablePath(path);
 
 /** Shortcuts and Sysmon keep times to two seconds and to a millisecond. */
 function same(a?: string | null, b?: string | null): boolean {

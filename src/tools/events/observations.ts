@@ -7,7 +7,14 @@ import { baseName } from "../../formats/text.ts";
 import { formatTime, parseTime } from "../../formats/time.ts";
 import { programOf } from "../../formats/windows_path.ts";
 import { type Filter, matching } from "../filter.ts";
-import { autorun, connection, execution, logon, timeChange } from "../host_observations.ts";
+import {
+  autorun,
+  connection,
+  execution,
+  logon,
+  START_MODES,
+  timeChange,
+} from "../host_observations.ts";
 import type { Observation, ObservationType } from "../observation.ts";
 import { describeEvent, type EventLog } from "./event_log.ts";
 import { classOf, logEvent } from "./observed.ts";
@@ -94,12 +101,13 @@ const services = ([
   }])
 );
 
-const STARTS = ["boot", "system", "automatic", "manual", "disabled"];
 const STARTS_IN_WORDS = ["boot start", "system start", "auto start", "demand start", "disabled"];
 
 /** 4697 gives the number. 7045 gives words in the machine's language, and only English is known. */
 function startOf(value: string): string | undefined {
-  return STARTS[/^\d$/.test(value) ? Number(value) : STARTS_IN_WORDS.indexOf(value.toLowerCase())];
+  return START_MODES[
+    /^\d$/.test(value) ? Number(value) : STARTS_IN_WORDS.indexOf(value.toLowerCase())
+  ];
 }
 
 const READERS: Reader[] = [

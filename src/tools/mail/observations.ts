@@ -8,6 +8,9 @@ interface MessageFields extends Heading {
 
 export const message: ObservationType<MessageFields> = defineObservation("message");
 
+/** A server's clock and a workstation's differ. */
+export const SKEW_SECONDS = 300;
+
 /** A file in a message, with that message's heading. Its `path` is only the name that it was given. */
 export const attachment: ObservationType<
   Heading & Omit<Attachment, "name"> & { path: string | null }

@@ -1,6 +1,7 @@
 // What the keys that hold text mean, whether they come from a hive or from an export.
 import { baseName } from "../../formats/text.ts";
 import { programOf } from "../../formats/windows_path.ts";
+import { START_MODES } from "../host_observations.ts";
 import type { Observation } from "../observation.ts";
 import { inventoryDriver, inventoryFile, numberedFile } from "./amcache.ts";
 import { detailedAutorun, hostFact, type HostFactFields } from "./observations.ts";
@@ -8,7 +9,6 @@ import { citing, type TextKey, valuesOf } from "./text_key.ts";
 
 type Reader = (key: TextKey) => Observation[];
 
-const START_MODES = ["boot", "system", "automatic", "manual", "disabled"];
 const DRIVER_TYPES = 0x0f;
 const VERSION = "Microsoft\\Windows\\CurrentVersion";
 const NT_VERSION = "Microsoft\\Windows NT\\CurrentVersion";
