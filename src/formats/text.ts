@@ -25,3 +25,8 @@ export function utf16z(bytes: Uint8Array): string {
 export function baseName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf("\\"), path.lastIndexOf("/")) + 1);
 }
+
+/** Undoes a doubling of every backslash. Text that has a lone one was not doubled, and is kept. */
+export function undoubled(text: string): string {
+  return text.replaceAll("\\\\", "").includes("\\") ? text : text.replaceAll("\\\\", "\\");
+}

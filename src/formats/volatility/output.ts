@@ -10,6 +10,7 @@ import { bufferOf } from "../bytes.ts";
 import { Damage } from "../damage.ts";
 import { shapeOf } from "../table/head.ts";
 import { type Place, readTable, type TableOptions } from "../table/table.ts";
+import { undoubled } from "../text.ts";
 import { type Cells, INFO, type Plugin, pluginNamed, PLUGINS } from "./plugins.ts";
 import { hasBanner, hasTreeColumn } from "./signature.ts";
 import { type Loose, OTHER_PLUGIN, readText } from "./text.ts";
@@ -113,19 +114,15 @@ async function typed(loose: Loose[], plugin: Plugin, options: TableOptions): Pro
   return { plugin, rows, problems: problems.map((text) => text.replace(/at line /, "at row ")) };
 }
 
+/** Under Python 3.10 and later, the CSV renderer doubles every backslash. */
 function rowOf(cells: Record<string, unknown>, place: Place, isCsv: boolean): Row {
   const row: Record<string, unknown> = { place };
   for (const [key, cell] of Object.entries(cells)) {
     if (typeof cell === "bigint") row[key] = `0x${cell.toString(16)}`;
     else if (typeof cell !== "string") row[key] = cell ?? undefined;
-    else if (!/^(-|N\/A|)$/.test(cell)) row[key] = isCsv ? unescaped(cell) : cell;
+    else if (!/^(-|N\/A|)$/.test(cell)) row[key] = isCsv ? undoubled(cell) : cell;
   }
   return row as unknown as Row;
-}
-
-/** Under Python 3.10 and later, the CSV renderer doubles every backslash. */
-function unescaped(cell: string): string {
-  return cell.replaceAll("\\\\", "").includes("\\") ? cell : cell.replaceAll("\\\\", "\\");
 }
 
 /** The kernel's list runs from the oldest process to the newest. A scan goes by address. */

@@ -2,6 +2,7 @@
 import { type ByteSource, UnsupportedError } from "../../evidence/byte_source.ts";
 import { scan } from "../../evidence/scan.ts";
 import type { Cells } from "../../formats/table/layout.ts";
+import { undoubled } from "../../formats/text.ts";
 import { formatTime, fromUnixMilliseconds } from "../../formats/time.ts";
 import { hex32 } from "../../formats/windows_values.ts";
 import type { Context } from "../context.ts";
@@ -95,9 +96,10 @@ function prefetch(rows: Row[]): Artifacts {
   })));
 }
 
+/** Newer versions of plaso double every backslash in a shortcut's paths. */
 function shortcuts(artifact: "lnk" | "jumplist", rows: Row[]): Artifacts {
   const targets = Map.groupBy(rows, (row) => {
-    const target = row.path || unescaped(row.localPath || row.networkPath);
+    const target = row.path || undoubled(row.localPath || row.networkPath);
     return `${row.file}\0${target.toLowerCase()}\0${row.arguments}`;
   });
   const observations = [...targets.values()].flatMap((group): Observation[] => {
@@ -125,18 +127,13 @@ function linkOf(rows: Row[]): ShortcutRecord["link"] {
     },
     size: numberOf(row.size),
     directory: ((numberOf(row.attributes) ?? 0) & 0x10) !== 0,
-    localPath: unescaped(row.localPath),
-    networkPath: unescaped(row.networkPath),
-    environmentPath: unescaped(row.environmentPath),
-    relativePath: unescaped(row.relativePath),
+    localPath: undoubled(row.localPath),
+    networkPath: undoubled(row.networkPath),
+    environmentPath: undoubled(row.environmentPath),
+    relativePath: undoubled(row.relativePath),
     driveType: numberOf(row.driveType),
     volumeSerial: serial ? hex32(serial) : undefined,
     volumeLabel: row.label,
     arguments: row.arguments,
   };
-}
-
-/** Newer versions of plaso double every backslash in a shortcut's paths. */
-function unescaped(path: string): string {
-  return path.replaceAll("\\\\", "").includes("\\") ? path : path.replaceAll("\\\\", "\\");
 }
