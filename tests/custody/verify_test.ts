@@ -128,6 +128,15 @@ for (const [what, code, alter] of ALTERATIONS) {
   });
 }
 
+Deno.test("an empty folder is no part of a run, and a file in it is an added file", async () => {
+  using temp = tempFolder();
+  await sampleRun(temp.path);
+  Deno.mkdirSync(temp.join("added/deeper"), { recursive: true });
+  assert(verifyPath(temp.path, JUDGE).trusted);
+  Deno.writeTextFileSync(temp.join("added/deeper/.note"), "");
+  assert.throws(() => verifyPath(temp.path, JUDGE), { code: "FILE_ADDED" });
+});
+
 Deno.test("an intact run is trusted by who holds either half of its key", async () => {
   using temp = tempFolder();
   await sampleRun(temp.path);
