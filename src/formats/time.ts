@@ -32,6 +32,16 @@ export function secondsBetween(from: string, to: string): number {
   return Number(parseTime(to) - parseTime(from)) / Number(TICKS_PER_SECOND);
 }
 
+/** Whether both times are known, and the first is the earlier by more than `slack` seconds. */
+export function precedes(a?: string | null, b?: string | null, slack = 0): boolean {
+  return !!a && !!b && secondsBetween(a, b) > slack;
+}
+
+/** Whether both times are known, and at most `seconds` apart. */
+export function areWithin(seconds: number, a?: string | null, b?: string | null): boolean {
+  return !!a && !!b && Math.abs(secondsBetween(a, b)) <= seconds;
+}
+
 /** The present, in the product's one time format. */
 export function now(): string {
   return formatTime(fromUnixMilliseconds(Date.now()));

@@ -1,5 +1,6 @@
 // A program ran, and something that it should have left is not there.
 import { baseName } from "../../formats/text.ts";
+import { precedes } from "../../formats/time.ts";
 import { byPath } from "../../formats/windows_path.ts";
 import {
   isDropped,
@@ -38,7 +39,6 @@ import {
   isWhole,
   leadOn,
   namesOf,
-  precedes,
   ranAt,
   type Run,
   spelling,

@@ -1,4 +1,5 @@
 import { baseName } from "../../formats/text.ts";
+import { areWithin, precedes } from "../../formats/time.ts";
 import { byPath } from "../../formats/windows_path.ts";
 import { isDropped, isUnpacked } from "../../tools/host/places.ts";
 import { file } from "../../tools/host_observations.ts";
@@ -7,7 +8,7 @@ import { detailedPresence, usbDevice } from "../../tools/windows/observations.ts
 import { listUsbDevices } from "../../tools/windows/tools.ts";
 import type { Facts } from "../facts.ts";
 import { defineRule, holds, type Lead, refuted, type Rule, untestable } from "../rule.ts";
-import { areWithin, type File, isPlausible, type Note, precedes, surveyTraces } from "./trace.ts";
+import { type File, isPlausible, type Note, surveyTraces } from "./trace.ts";
 import { birthOf } from "./verifier.ts";
 
 type Sighting = Note | File;

@@ -1,6 +1,6 @@
 // All that the survey learnt of one path, which is what the host's rules reason about.
 import { baseName } from "../../formats/text.ts";
-import { secondsBetween } from "../../formats/time.ts";
+import { precedes } from "../../formats/time.ts";
 import { byPath } from "../../formats/windows_path.ts";
 import { traceFiles } from "../../tools/host/tools.ts";
 import { execution, file } from "../../tools/host_observations.ts";
@@ -69,15 +69,6 @@ export function namesOf(leads: Traced[], { host }: Scope): { host: string; names
 /** Whether a clock can have given the time: a field that was never set reads as 1601 or 1970. */
 export function isPlausible(time: string | null | undefined): time is string {
   return /^(199|20\d)\d-/.test(time ?? "");
-}
-
-/** Whether both times are known, and the first is the earlier by more than `slack` seconds. */
-export function precedes(a?: string | null, b?: string | null, slack = 0): boolean {
-  return !!a && !!b && secondsBetween(a, b) > slack;
-}
-
-export function areWithin(seconds: number, a?: string | null, b?: string | null): boolean {
-  return !!a && !!b && Math.abs(secondsBetween(a, b)) <= seconds;
 }
 
 export function firstRun({ runs }: Trace): Run | undefined {

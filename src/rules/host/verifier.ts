@@ -1,6 +1,13 @@
 // Times that disagree across artifacts, and the sources that settle which of them to believe.
 import { baseName } from "../../formats/text.ts";
-import { formatTime, parseTime, secondsBetween, TICKS_PER_SECOND } from "../../formats/time.ts";
+import {
+  areWithin,
+  formatTime,
+  parseTime,
+  precedes,
+  secondsBetween,
+  TICKS_PER_SECOND,
+} from "../../formats/time.ts";
 import { byPath } from "../../formats/windows_path.ts";
 import { isProtected } from "../../tools/host/places.ts";
 import { execution, SAME_START, timeChange } from "../../tools/host_observations.ts";
@@ -13,13 +20,11 @@ import type { Call } from "../../tools/tool.ts";
 import type { Facts } from "../facts.ts";
 import { type CheckSpec, holds, type Outcome, refuted, untestable } from "../rule.ts";
 import {
-  areWithin,
   type File,
   firstRun,
   isPlausible,
   namesOf,
   type Note,
-  precedes,
   ranAt,
   type Run,
   type Trace,

@@ -1,3 +1,4 @@
+import { precedes } from "../../formats/time.ts";
 import { logEvent } from "../../tools/events/observed.ts";
 import { listEvents } from "../../tools/events/tools.ts";
 import { connection } from "../../tools/host_observations.ts";
@@ -5,7 +6,6 @@ import { listConnections } from "../../tools/host_tools.ts";
 import { process } from "../../tools/memory/observations.ts";
 import type { Process } from "../../tools/memory/processes.ts";
 import { memoryProcesses } from "../../tools/memory/tools.ts";
-import { precedes } from "../host/trace.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import {
   byPid,

@@ -1,3 +1,4 @@
+import { precedes } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { logEvent } from "../../tools/events/observed.ts";
 import { listEvents } from "../../tools/events/tools.ts";
@@ -5,7 +6,6 @@ import { isDropped } from "../../tools/host/places.ts";
 import { loadedModule, region } from "../../tools/memory/observations.ts";
 import { memoryModules, memoryRegions } from "../../tools/memory/tools.ts";
 import type { Observed } from "../../tools/observation.ts";
-import { precedes } from "../host/trace.ts";
 import { type CheckSpec, defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import { isNamed, keyOf, nameOf, newerFile, type ProcessLead, spoken, subjectOf } from "./ties.ts";
 

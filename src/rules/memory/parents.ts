@@ -1,9 +1,9 @@
+import { precedes } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { isDropped, isProtected } from "../../tools/host/places.ts";
 import { process } from "../../tools/memory/observations.ts";
 import type { Process } from "../../tools/memory/processes.ts";
 import { memoryProcesses } from "../../tools/memory/tools.ts";
-import { precedes } from "../host/trace.ts";
 import { defineRule, holds, refuted, type Rule, untestable } from "../rule.ts";
 import {
   isNamed,

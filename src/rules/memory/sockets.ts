@@ -1,4 +1,5 @@
 import { reachOf } from "../../formats/indicators/addresses.ts";
+import { areWithin } from "../../formats/time.ts";
 import { comparablePath } from "../../formats/windows_path.ts";
 import { isDropped, isUnpacked, SYSTEM_NAMES } from "../../tools/host/places.ts";
 import { connection, SAME_SOCKET_SECONDS } from "../../tools/host_observations.ts";
@@ -6,7 +7,6 @@ import { listConnections } from "../../tools/host_tools.ts";
 import { process } from "../../tools/memory/observations.ts";
 import { memoryProcesses } from "../../tools/memory/tools.ts";
 import type { Observed } from "../../tools/observation.ts";
-import { areWithin } from "../host/trace.ts";
 import { defineRule, holds, type Rule, untestable } from "../rule.ts";
 import {
   byPid,

@@ -1,11 +1,11 @@
 // Ties a process in memory to its file on disk, and to other records of its start.
 import { baseName } from "../../formats/text.ts";
+import { areWithin, precedes } from "../../formats/time.ts";
 import { byPath, comparablePath } from "../../formats/windows_path.ts";
 import { execution, file, SAME_START } from "../../tools/host_observations.ts";
 import { findFiles, listExecutions } from "../../tools/host_tools.ts";
 import type { ObservationType } from "../../tools/observation.ts";
 import type { Scope } from "../../tools/scope.ts";
-import { areWithin, precedes } from "../host/trace.ts";
 import {
   type CheckSpec,
   type Description,

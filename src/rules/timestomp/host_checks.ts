@@ -1,6 +1,6 @@
 // What the host's other artifacts saw of the file. They can add to a lead, and never block one.
 import { baseName } from "../../formats/text.ts";
-import { secondsBetween } from "../../formats/time.ts";
+import { areWithin } from "../../formats/time.ts";
 import { byPath } from "../../formats/windows_path.ts";
 import { presence, timeChange } from "../../tools/host_observations.ts";
 import { listPresence, listTimeChanges } from "../../tools/host_tools.ts";
@@ -10,7 +10,7 @@ import type { Stomp } from "./lead.ts";
 
 /** Shortcuts and Sysmon keep times to two seconds and to a millisecond. */
 function same(a?: string | null, b?: string | null): boolean {
-  return !!a && !!b && Math.abs(secondsBetween(a, b)) <= 2;
+  return areWithin(2, a, b);
 }
 
 function aboutNames(leads: Stomp[], { host }: Scope): { host: string; names: string[] } {
