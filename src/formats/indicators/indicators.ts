@@ -1,6 +1,6 @@
 import { canonicalAddress, reachOf } from "./addresses.ts";
 import { isPublicName } from "./domains.ts";
-import { HASH_KINDS, type IndicatorKind } from "./kinds.ts";
+import type { IndicatorKind } from "./kinds.ts";
 
 interface Indicator {
   kind: IndicatorKind;
@@ -14,6 +14,8 @@ interface Indicator {
 /** Public suffixes that, outside a URL or a mail address, more often end a file's name. */
 const FILE_ENDING =
   /\.(zip|mov|cab|java|py|sh|pl|pm|md|rs|so|ps|pf|mk|ml|ac|am|in|ax|sys|map|data|run)$/;
+/** By the number of hex digits. */
+export const HASH_KINDS: Record<number, IndicatorKind> = { 32: "md5", 40: "sha1", 64: "sha256" };
 
 // Each repetition is bounded, or can start only where a word does, so the time is linear.
 const URLS = /\b(?:https?|ftps?|wss?):\/\/[^\s"'<>`\\^{|}]{1,2048}/gi;

@@ -11,6 +11,3 @@ export const IndicatorKind = z.enum([
   "path",
 ]);
 export type IndicatorKind = z.infer<typeof IndicatorKind>;
-
-/** By the number of hex digits. */
-export const HASH_KINDS: Record<number, IndicatorKind> = { 32: "md5", 40: "sha1", 64: "sha256" };

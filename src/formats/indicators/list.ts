@@ -3,7 +3,8 @@ import { parse } from "csv-parse/sync";
 import ipaddr from "ipaddr.js";
 import { canonicalAddress } from "./addresses.ts";
 import { isPublicName } from "./domains.ts";
-import { HASH_KINDS, type IndicatorKind } from "./kinds.ts";
+import { HASH_KINDS } from "./indicators.ts";
+import type { IndicatorKind } from "./kinds.ts";
 import { RUNNABLE } from "./programs.ts";
 
 /** A `network` is a CIDR range, and a `name` that of a file or process in any folder. */
