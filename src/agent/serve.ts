@@ -13,7 +13,7 @@ import type { Toolbox } from "./toolbox.ts";
 const PROGRESS_EVERY_MS = 200;
 
 /** What the process does about its own permissions. */
-export interface Restraint {
+interface Restraint {
   /** Throws if it holds more than this assignment needs. */
   check(assignment: Assignment): void;
   /** Gives up the binaries that are not in `needed`. */

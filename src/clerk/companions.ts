@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { segmentName } from "../formats/ewf/names.ts";
 import { splitNames, startsSplit } from "../tools/containers/segments.ts";
 
 /** The plain files beside one that are part of it, by name alone: segments and transaction logs. */
@@ -28,14 +29,8 @@ function isLogOf(own: string, name: string, names: Set<string>): boolean {
 
 /** After E99 come EAA to ZZZ. Only an unbroken run of those counts, or `.TXT` would. */
 function ewfNames(first: string, names: Set<string>): string[] {
-  const [stem, initial] = [first.slice(0, -3), first.at(-3)!];
-  const run = Array.from({ length: 99 }, (_, n) => stem + initial + `0${n + 1}`.slice(-2));
-  const a = initial < "a" ? 65 : 97;
-  for (let n = 0; names.has(run.at(-1)!); n++) {
-    run.push(
-      stem + String.fromCharCode(initial.charCodeAt(0) + n / 676, a + n / 26 % 26, a + n % 26),
-    );
-  }
+  const run = Array.from({ length: 99 }, (_, index) => segmentName(first, index + 1));
+  while (names.has(run.at(-1)!)) run.push(segmentName(first, run.length + 1));
   return run;
 }
 

@@ -12,7 +12,7 @@ import type { Evidence } from "./evidence.ts";
 import { isWithin, PROJECT, realTarget } from "./paths.ts";
 import { holdScratch } from "./scratch.ts";
 
-export interface SandboxPlan {
+interface SandboxPlan {
   evidence: Evidence;
   /** Real paths of what else the user named for the agent to read. */
   inputs: string[];
@@ -39,7 +39,7 @@ const AGENT = join(SOURCE, "agent", "main.ts");
 const SELF_READING = ["@virustotal/yara-x"];
 
 /** What is started, and in what. */
-export interface Launch {
+interface Launch {
   entry: string;
   bubblewrap: string | undefined;
 }

@@ -16,7 +16,7 @@ export interface Watch {
 }
 
 /** It must not change a chunk or keep it after it returns: another thread may be hashing it. */
-export type Visit = (chunk: Uint8Array, offset: number) => void;
+type Visit = (chunk: Uint8Array, offset: number) => void;
 
 /** Reads a source once, start to end, and returns its SHA-256. */
 export async function scan(source: ByteSource, visit?: Visit, watch?: Watch): Promise<string> {

@@ -46,3 +46,8 @@ export function areWithin(seconds: number, a?: string | null, b?: string | null)
 export function now(): string {
   return formatTime(fromUnixMilliseconds(Date.now()));
 }
+
+/** A column of FILETIMEs as 32-bit halves, low then high, which are read with no `bigint`. */
+export function halvesOf(times: BigUint64Array): Uint32Array {
+  return new Uint32Array(times.buffer, times.byteOffset, times.length * 2);
+}

@@ -8,7 +8,7 @@ import { type EvidenceFile, gapRow, type Reading, type Source } from "./source.t
 
 const SMALL_IMAGE = 64 * 1024 * 1024;
 
-export interface Loaded<T> {
+interface Loaded<T> {
   row: Coverage;
   reading?: Reading<T>;
 }

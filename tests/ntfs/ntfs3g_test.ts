@@ -5,13 +5,19 @@ import * as fs from "node:fs";
 import { Random } from "../../cases/ntfs/random.ts";
 import { sha256 } from "../../src/crypto/digest.ts";
 import { read } from "../../src/evidence/byte_source.ts";
-import { locateContent, openPath } from "../../src/formats/ntfs/content.ts";
+import { locateContent, openRow } from "../../src/formats/ntfs/content.ts";
 import { findPath } from "../../src/formats/ntfs/file_table.ts";
 import { DATA, extentsOf } from "../../src/formats/ntfs/record.ts";
 import { examine } from "../support/agent.ts";
 import { corpus, testWith } from "../support/needs.ts";
 import { tempFolder } from "../support/temp.ts";
 import { compressedByWimlib, run, volumeIn } from "./support.ts";
+
+/** `notes.txt:hidden` names a stream. */
+function openPath(volume, path) {
+  const [name, stream] = path.split(":");
+  return openRow(volume, volume.table.links.row[findPath(volume.table, name)], stream);
+}
 
 const canMount = Deno.uid() === 0 && fs.existsSync("/dev/fuse");
 const NEEDS = ["mkntfs", "ntfs-3g", "icat", ...canMount ? [] : ["root and FUSE"]];

@@ -3,6 +3,7 @@ import { inflateSync } from "node:zlib";
 import { type ByteSource, EvidenceError, fromBytes, read } from "../../evidence/byte_source.ts";
 import { concat, fromBlocks, missing } from "../../evidence/stitch.ts";
 import { viewOf } from "../bytes.ts";
+import { segmentName } from "./names.ts";
 import { type ChunkTable, isSound, type Media, readSegment, type Segment } from "./segment.ts";
 
 const COMPRESSED = 0x8000_0000;
@@ -33,15 +34,6 @@ export async function openEwf(
   const image = assemble(segments, media, problems);
   if (unreadRuns > 0) problems.push(`${unreadRuns} runs of sectors were unreadable when acquired`);
   return { media: image, hashes, problems };
-}
-
-/** E01 to E99, then EAA to ZZZ, in the first segment's case. */
-export function segmentName(first: string, number: number): string {
-  const initial = first.charCodeAt(first.length - 3);
-  if (number < 100) return first.slice(0, -2) + String(number).padStart(2, "0");
-  const [a, n] = [initial >= 97 ? 97 : 65, number - 100];
-  const letters = [initial + Math.floor(n / 676), a + Math.floor(n / 26) % 26, a + n % 26];
-  return first.slice(0, -3) + String.fromCharCode(...letters);
 }
 
 async function allSegments(

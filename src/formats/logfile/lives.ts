@@ -1,3 +1,4 @@
+import { Chains } from "../chains.ts";
 import { informationIn, updatesInformation } from "./clock.ts";
 import { type Geometry, targetEntry } from "./geometry.ts";
 import type { Log } from "./log.ts";
@@ -29,28 +30,12 @@ export interface Life {
 }
 
 /** A log, entry by entry. */
-export class Lives {
-  readonly #previous: Int32Array;
-  readonly #last = new Map<number, number>();
-
+export class Lives extends Chains {
   constructor(readonly log: Log, readonly geometry: Geometry) {
-    this.#previous = new Int32Array(log.length);
-    for (let index = 0; index < log.length; index++) {
-      if (!targetsFileRecord(log, index)) continue;
-      const entry = targetEntry(log, index, geometry);
-      this.#previous[index] = this.#last.get(entry) ?? -1;
-      this.#last.set(entry, index);
-    }
-  }
-
-  get entries(): Iterable<number> {
-    return this.#last.keys();
-  }
-
-  recordsOf(entry: number): number[] {
-    const records: number[] = [];
-    for (let at = this.#last.get(entry) ?? -1; at >= 0; at = this.#previous[at]) records.push(at);
-    return records.reverse();
+    super(
+      log.length,
+      (index) => targetsFileRecord(log, index) ? targetEntry(log, index, geometry) : -1,
+    );
   }
 
   of(entry: number): Life[] {

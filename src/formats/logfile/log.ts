@@ -32,7 +32,7 @@ export interface Log {
   extents(index: number): Extent[];
 }
 
-export interface LogReading {
+interface LogReading {
   log: Log;
   problems: string[];
   sha256: Promise<string>;

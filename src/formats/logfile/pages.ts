@@ -23,7 +23,7 @@ export interface Page {
   slack?: true;
 }
 
-export interface Pages {
+interface Pages {
   /** Oldest first, and of two copies of one page only the fuller. */
   pages: Page[];
   /** Whether every byte is 0xFF: NTFS has never written to this log. */

@@ -23,7 +23,7 @@ export interface Stored {
   attachments?: Attachment[];
 }
 
-export interface Mbox {
+interface Mbox {
   messages: Stored[];
   first: string | null;
   last: string | null;

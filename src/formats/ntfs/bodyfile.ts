@@ -5,14 +5,13 @@ import { attempt } from "../attempt.ts";
 import { Damage } from "../damage.ts";
 import { encodingOf } from "../table/head.ts";
 import { fromUnixMilliseconds, TICKS_PER_SECOND } from "../time.ts";
-import { BODY_FILE_NAME, BODY_LINE } from "./export_layouts.ts";
+import { BODY_DELETED, BODY_FILE_NAME, BODY_LINE } from "./export_layouts.ts";
 import { type Export, type ExportedFile, ExportTable } from "./export_table.ts";
 import { Flag, pathOf, ROOT_ENTRY } from "./file_table.ts";
 import type { Times } from "./record.ts";
 
 const UNIX_EPOCH = fromUnixMilliseconds(0);
 const MAX_LINE = 128 * 1024;
-const DELETED = / \(deleted(-realloc)?\)$/;
 
 /** One line. On NTFS it is about one attribute of its file. */
 interface Line {
@@ -66,7 +65,7 @@ function parseLine(text: string, place: ExportedFile["place"]): Line {
   if (spelled === undefined) throw new EvidenceError("a line is not a bodyfile's");
   if (Number(inode) >= 2 ** 32) throw new EvidenceError("an inode number is too large");
   const [accessed, modified, changed, created] = seconds.slice(1).split("|").map(fromSeconds);
-  const live = spelled.replace(DELETED, "");
+  const live = spelled.replace(BODY_DELETED, "");
   const isName = live.endsWith(BODY_FILE_NAME);
   const path = (mode[2] === "l" ? live.split(" -> ")[0] : live.replace(BODY_FILE_NAME, ""))
     .replaceAll("/", "\\").replace(/^([a-z]:)?\\*/i, "\\");

@@ -5,7 +5,7 @@ import {
   UnsupportedError,
 } from "../../evidence/byte_source.ts";
 import { attempt } from "../attempt.ts";
-import { type FileTable, findPath } from "./file_table.ts";
+import type { FileTable } from "./file_table.ts";
 import { DATA, extentsOf, REPARSE_POINT } from "./record.ts";
 import { endOf, mapRuns, parseRuns, type Place, placeOf, withoutHoles } from "./runs.ts";
 import { type Clusters, openAttribute, validLength } from "./stream.ts";
@@ -40,13 +40,6 @@ export function openRow({ table, clusters }: Contents, row: number, stream = "")
   if (point.length === 0) throw new EvidenceError("its reparse point is lost");
   const compressed = (): ByteSource => openRow({ table, clusters }, row, WOF_STREAM);
   return openWof(openAttribute(point, clusters), compressed, table.size[row]);
-}
-
-/** As {@link openRow}, for a path from the volume's root. `\notes.txt:hidden` names a stream. */
-export function openPath(contents: Contents, path: string): ByteSource | undefined {
-  const [name, stream] = path.split(":");
-  const link = findPath(contents.table, name);
-  return link === undefined ? undefined : openRow(contents, contents.table.links.row[link], stream);
 }
 
 /** Where a stretch of a stream that has been read is stored, compressed if the stream is. */

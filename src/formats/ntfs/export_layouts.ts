@@ -38,6 +38,9 @@ export const MFTECMD = defineLayout({
 export const BODY_LINE =
   /^[\da-f]*\|([^\r\n]*)\|(\d+)(-[-\d]*)?\|([^|]*)\|[^|]*\|[^|]*\|(\d*)((?:\|-?[\d.]*){4})\s*$/i;
 
+/** Ends the name of a deleted file. */
+export const BODY_DELETED = / \(deleted(-realloc)?\)$/;
+
 /** Ends the name in a line that has the times of `$FILE_NAME`. */
 export const BODY_FILE_NAME = " ($FILE_NAME)";
 

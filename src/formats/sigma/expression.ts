@@ -15,7 +15,7 @@ export interface Fields {
 /** The field that keywords search: all of an event's values. */
 export const ALL_VALUES = "";
 
-export interface Test {
+interface Test {
   op: "test";
   /** The fields that it reads. `needles` are about the first. */
   fields: string[];

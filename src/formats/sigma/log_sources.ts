@@ -236,7 +236,7 @@ const IN_NO_EVENT_LOG = [
   ...["windows/file_access", "windows/file_rename", "windows/iis"],
 ];
 
-export interface LogSource {
+interface LogSource {
   product?: string | null;
   category?: string | null;
   service?: string | null;

@@ -1,5 +1,5 @@
 /** What a cell of each type gives. An empty cell is `""` as text, and otherwise `null`. */
-export interface CellTypes {
+interface CellTypes {
   text: string;
   integer: number | null;
   /** An integer that can pass 2^53: an LSN, a USN, an address. */

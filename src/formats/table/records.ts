@@ -8,7 +8,7 @@ import { lines, objects, type Piece } from "./pieces.ts";
 const MAX_CELL_LINES = 2000;
 
 /** A row before its cells have types. */
-export interface RawRecord {
+interface RawRecord {
   /** In the order of the layout's columns; `undefined` where the row has no such column. */
   values: unknown[];
   offset: number;

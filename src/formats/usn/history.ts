@@ -1,4 +1,5 @@
 import { bisect } from "../../evidence/bisect.ts";
+import { Chains } from "../chains.ts";
 import {
   type FileTable,
   holdsSequence,
@@ -22,29 +23,12 @@ const NEAREST = 4;
 const LOSES_NAME = Reason.FILE_DELETE | Reason.RENAME_OLD_NAME | Reason.HARD_LINK_CHANGE;
 
 /** A journal, file by file. */
-export class History {
-  readonly #previous: Int32Array;
-  readonly #last = new Map<number, number>();
+export class History extends Chains {
   readonly #folders = new Map<number, number[]>();
   #vacated?: Float64Array;
 
   constructor(readonly journal: Journal) {
-    this.#previous = new Int32Array(journal.length);
-    for (let index = 0; index < journal.length; index++) {
-      this.#previous[index] = this.#last.get(journal.entry[index]) ?? -1;
-      this.#last.set(journal.entry[index], index);
-    }
-  }
-
-  get entries(): Iterable<number> {
-    return this.#last.keys();
-  }
-
-  /** The records of every file that has held an entry, oldest first. */
-  recordsOf(entry: number): number[] {
-    const records: number[] = [];
-    for (let at = this.#last.get(entry) ?? -1; at >= 0; at = this.#previous[at]) records.push(at);
-    return records.reverse();
+    super(journal.length, (index) => journal.entry[index]);
   }
 
   opens(records: number[]): Open[] {

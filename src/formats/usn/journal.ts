@@ -4,7 +4,7 @@ import { utf16 } from "../text.ts";
 import { formatOptionalTime } from "../time.ts";
 import { usnAt, widening } from "./record.ts";
 
-export interface UsnRecord {
+interface UsnRecord {
   /** A multiple of 8, so a number holds it exactly up to 2^56. */
   usn: number;
   entry: number;

@@ -5,7 +5,7 @@ import { Damage } from "../damage.ts";
 import { Journal } from "./journal.ts";
 import { RANGE_VERSION, recordLength, USN_PAGE, usnAt } from "./record.ts";
 
-export interface UsnReading {
+interface UsnReading {
   journal: Journal;
   /** With those of version 4, which list written ranges and have no time or name to keep. */
   records: number;

@@ -15,7 +15,7 @@ import { requireBinary, stream } from "../external/runner.ts";
 import { fileAccess } from "../host_observations.ts";
 import type { Citation, Observation } from "../observation.ts";
 import type { Reading, Source } from "../source.ts";
-import { readExport } from "../table_kind.ts";
+import { readExport } from "../read_export.ts";
 import { spanOf } from "../windows/artifacts.ts";
 import type { PAGES, VISITS } from "./layouts.ts";
 import { download, visit } from "./observations.ts";

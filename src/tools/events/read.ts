@@ -4,7 +4,7 @@ import type { Cells, Layout } from "../../formats/table/layout.ts";
 import type { Context } from "../context.ts";
 import type { Citation } from "../observation.ts";
 import type { Reading, Source } from "../source.ts";
-import { readExport } from "../table_kind.ts";
+import { readExport } from "../read_export.ts";
 import { EventLog } from "./event_log.ts";
 import { sigmaOf } from "./sigma.ts";
 

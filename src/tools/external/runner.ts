@@ -10,7 +10,7 @@ import { remembered } from "./cache.ts";
 import { launch, versionOf } from "./process.ts";
 
 /** The most output that is held at once: all of it for {@link output}, a line for {@link lines}. */
-export const MAX_OUTPUT = 64 * 1024 * 1024;
+const MAX_OUTPUT = 64 * 1024 * 1024;
 /** After this many crashes or time-outs running on an input, a binary is not given it again. */
 const MAX_STRIKES = 2;
 const strikes = new WeakMap<Job, Map<string, number>>();
@@ -24,7 +24,7 @@ export interface Command {
   seconds?: number;
 }
 
-export interface Exit {
+interface Exit {
   /** Why it did not end well, worded for a coverage note. What it wrote may still be of use. */
   problem?: string;
   /** The end of what it wrote there, without paths. */

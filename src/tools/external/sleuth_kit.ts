@@ -1,6 +1,7 @@
 // File systems other than NTFS (FAT, exFAT, ext, HFS+, ISO 9660…), through The Sleuth Kit.
 import { Buffer } from "node:buffer";
 import { EvidenceError } from "../../evidence/byte_source.ts";
+import { BODY_DELETED } from "../../formats/ntfs/export_layouts.ts";
 import { formatTime, fromUnixMilliseconds } from "../../formats/time.ts";
 import type { Context } from "../context.ts";
 import type { FileTimes } from "../host_observations.ts";
@@ -15,8 +16,7 @@ const KIND = "filesystem";
 const SECTOR = 512;
 // https://wiki.sleuthkit.org/index.php?title=Body_file. A name may itself hold a `|`.
 const BODY_LINE =
-  /^0\|(.*)\|(\d+)[-\d]*\|([^|]+)\|\d+\|\d+\|(\d+)\|(-?\d+)\|(-?\d+)\|(-?\d+)\|(-?\d+)$/s;
-const DELETED = / \(deleted(-realloc)?\)$/;
+  /^0\|(.*)\|(\d+)(?:-[-\d]*)?\|([^|]+)\|\d+\|\d+\|(\d+)\|(-?\d+)\|(-?\d+)\|(-?\d+)\|(-?\d+)$/s;
 
 /** Where a file system lies. An image that is not a plain file is first copied to scratch. */
 export interface ForeignVolume {
@@ -121,7 +121,7 @@ function parseBodyLine(body: string): ForeignFile | undefined {
   const [, name, inode, mode, size, ...seconds] = match;
   const [accessed, modified, changed, created] = seconds.map(Number)
     .map((time) => time === 0 ? null : formatTime(fromUnixMilliseconds(time * 1000)));
-  const path = name.replace(DELETED, "");
+  const path = name.replace(BODY_DELETED, "");
   return {
     path: mode[2] === "l" ? path.split(" -> ")[0] : path,
     inode: Number(inode),

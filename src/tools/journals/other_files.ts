@@ -3,8 +3,9 @@ import { checkpointsBetween } from "../../formats/logfile/clock.ts";
 import { nameChangesNear } from "../../formats/logfile/names.ts";
 import { replay } from "../../formats/logfile/replay.ts";
 import { type FileTable, Flag, holdsSequence, nameOf } from "../../formats/ntfs/file_table.ts";
+import { halvesOf } from "../../formats/time.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { elapsed, halvesOf, MINUTE, type Setting } from "./setting.ts";
+import { elapsed, MINUTE, type Setting } from "./setting.ts";
 import { setsCreated, TUNNEL } from "./signs.ts";
 import type { Changes, Logged, Streams } from "./streams.ts";
 

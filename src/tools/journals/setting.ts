@@ -96,11 +96,6 @@ export function elapsed(from: bigint, to: bigint): number {
   return Number(to - from) / 1e7;
 }
 
-/** A column of times as pairs of 32-bit halves, which spares a pass over every file its BigInts. */
-export function halvesOf(times: BigUint64Array): Uint32Array {
-  return new Uint32Array(times.buffer, times.byteOffset, times.length * 2);
-}
-
 export function isWhole(time: bigint): boolean {
   return time % TICKS_PER_SECOND === 0n;
 }

@@ -1,7 +1,8 @@
 // Signs in $MFT alone, for files older than both journals. They rank, and never establish.
 import { type FileTable, holdsSequence, timesAt } from "../../formats/ntfs/file_table.ts";
+import { halvesOf } from "../../formats/time.ts";
 import { Reason } from "../../formats/usn/record.ts";
-import { DAY, elapsed, halvesOf, isWhole, newSetting, type Setting, SLACK } from "./setting.ts";
+import { DAY, elapsed, isWhole, newSetting, type Setting, SLACK } from "./setting.ts";
 import { type Arrivals, countCohorts } from "./crowds.ts";
 import { COHORT } from "./signs.ts";
 import type { Changes } from "./streams.ts";

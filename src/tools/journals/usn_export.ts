@@ -7,7 +7,7 @@ import { Reason } from "../../formats/usn/record.ts";
 import { inOrder } from "../../formats/usn/stream.ts";
 import type { Context } from "../context.ts";
 import type { Reading, Source } from "../source.ts";
-import { readExport } from "../table_kind.ts";
+import { readExport } from "../read_export.ts";
 import { MFTECMD_J } from "./usn_layout.ts";
 
 /** MFTECmd writes flags by name: `DataExtend|FileCreate`, `Hidden|System`. */

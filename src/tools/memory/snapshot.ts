@@ -20,7 +20,7 @@ export interface Memory {
   observations: Observation[];
 }
 
-export interface Snapshot {
+interface Snapshot {
   observations: Observation[];
   /** Why the scan could not be compared with the list. */
   problem?: string;

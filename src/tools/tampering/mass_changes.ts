@@ -1,5 +1,5 @@
 // Bursts in which many documents were rewritten or given another extension.
-import { TICKS_PER_SECOND } from "../../formats/time.ts";
+import { halvesOf, TICKS_PER_SECOND } from "../../formats/time.ts";
 import type { Journal } from "../../formats/usn/journal.ts";
 import { Reason } from "../../formats/usn/record.ts";
 import {
@@ -59,7 +59,7 @@ export function massChanges(journal: Journal): MassChange[] {
 
 /** Ranges of records, each with a minute's margin in which a note may be left. */
 function bursts({ length, entry, sequence, reasons, time }: Journal): [from: number, to: number][] {
-  const halves = new Uint32Array(time.buffer, time.byteOffset, 2 * length);
+  const halves = halvesOf(time);
   const ticks = (index: number): number => halves[2 * index] + halves[2 * index + 1] * 2 ** 32;
   const isSameFile = (a: number, b?: number): boolean =>
     b !== undefined && entry[a] === entry[b] && sequence[a] === sequence[b];

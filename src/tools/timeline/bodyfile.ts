@@ -3,9 +3,10 @@ import { Buffer } from "node:buffer";
 import { bodyLinesOf, bodyName } from "../../formats/ntfs/body_lines.ts";
 import { BODY_FILE_NAME } from "../../formats/ntfs/export_layouts.ts";
 import { type FileTable, Flag, pathOf } from "../../formats/ntfs/file_table.ts";
+import { halvesOf } from "../../formats/time.ts";
 import { CHANGE, LATE, type Lines, Paths } from "./file_system.ts";
 import type { Origin } from "./layouts.ts";
-import { secondsOf, wordsOf, type Writer } from "./writer.ts";
+import { secondsOf, type Writer } from "./writer.ts";
 
 const SECONDS_TO_1970 = 11_644_473_600;
 /** Accessed, modified, changed, created. */
@@ -41,7 +42,7 @@ export function bodyLines(out: Writer, { source }: Origin): Lines {
 /** `root` starts each path. */
 export async function writeBody(out: Writer, table: FileTable, root: string): Promise<void> {
   const { links, flags } = table;
-  const [times, nameTimes] = [table.times, table.nameTimes].map(wordsOf);
+  const [times, nameTimes] = [table.times, table.nameTimes].map(halvesOf);
   const start = `0|${bodyName(root)}`;
   const opening = Buffer.from(start);
   const paths = new Paths(out, (path) => bodyName(path.replaceAll("\\", "/")), table.folder);

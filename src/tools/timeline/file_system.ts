@@ -7,11 +7,11 @@ import {
   ORPHANS,
   ROOT_ENTRY,
 } from "../../formats/ntfs/file_table.ts";
-import { formatTime, parseTime } from "../../formats/time.ts";
+import { formatTime, halvesOf, parseTime } from "../../formats/time.ts";
 import { Reason, reasonNames } from "../../formats/usn/record.ts";
 import type { Changes } from "../journals/streams.ts";
 import { LAST_TIME, lateNote, type Layout, type Origin } from "./layouts.ts";
-import { BLANK_TIME, wordsOf, type Writer } from "./writer.ts";
+import { BLANK_TIME, type Writer } from "./writer.ts";
 
 const FIELDS = ["created", "modified", "changed", "accessed"];
 export const CHANGE = "Journal record";
@@ -136,11 +136,11 @@ export async function writeFiles(
   origin: Origin,
 ): Promise<void> {
   const { links, flags, recordSize } = table;
-  const [times, nameTimes] = [table.times, table.nameTimes].map(wordsOf);
+  const [times, nameTimes] = [table.times, table.nameTimes].map(halvesOf);
   const lines = new LaidOut(out, layout, MEANINGS, recordSize ? "offset" : "row", origin);
   const paths = new Paths(out, layout.escape, table.folder);
   const eight = new BigUint64Array(8);
-  const words = wordsOf(eight);
+  const words = halvesOf(eight);
 
   function describe(row: number, link: number): void {
     const pathStart = out.used;
@@ -207,7 +207,7 @@ export async function writeChanges(
   table?: FileTable,
 ): Promise<void> {
   const { parent, parentSequence } = journal;
-  const times = wordsOf(journal.time);
+  const times = halvesOf(journal.time);
   const folderOf = (index: number): string =>
     history.path(index, table).slice(0, -journal.name(index).length - 1);
   const paths = new Paths(out, lines.escape, folderOf);

@@ -19,11 +19,6 @@ const PLAIN = Uint8Array.from(
 /** What {@link Writer.timeAt} fills in. */
 export const BLANK_TIME = "0000-00-00T00:00:00.0000000Z";
 
-/** A column of FILETIMEs as 32-bit words, low then high, which are read with no `bigint`. */
-export function wordsOf(column: BigUint64Array): Uint32Array {
-  return new Uint32Array(column.buffer, column.byteOffset, column.length * 2);
-}
-
 /** Since 1601. 2^32 ticks are 429 seconds and 4,967,296 ticks: exact until the year 26000. */
 export function secondsOf(low: number, high: number): number {
   return high * 429 + Math.floor((high * 4_967_296 + low) / 1e7);

@@ -6,7 +6,7 @@ import type { Context } from "../context.ts";
 import { execution } from "../host_observations.ts";
 import type { Citation, Observation } from "../observation.ts";
 import type { Reading, Source } from "../source.ts";
-import { readExport } from "../table_kind.ts";
+import { readExport } from "../read_export.ts";
 import { amcacheFile } from "./amcache.ts";
 import { type Artifacts, spanOf } from "./artifacts.ts";
 import * as layouts from "./layouts.ts";

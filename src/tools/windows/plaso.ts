@@ -8,7 +8,7 @@ import { hex32 } from "../../formats/windows_values.ts";
 import type { Context } from "../context.ts";
 import type { Citation, Observation } from "../observation.ts";
 import type { Member, Reading, Source, SourceKind } from "../source.ts";
-import { readExport } from "../table_kind.ts";
+import { readExport } from "../read_export.ts";
 import { type Artifacts, spanOf } from "./artifacts.ts";
 import { EVENT_ROW, PLASO } from "./layouts.ts";
 import { isWanted, observeRegistryRows } from "./plaso_registry.ts";
