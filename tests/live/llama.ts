@@ -1,5 +1,7 @@
 // `deno task llama OUT`: the OpenAI driver against a real llama.cpp server, on the demo case.
-// It needs `llama-server` on PATH. The model is downloaded once, unless LLAMA_MODEL names a GGUF.
+// It needs `llama-server` and `llama-quantize` on PATH. The model (3.4 GB) is downloaded once, unless
+// LLAMA_MODEL names a GGUF.
+import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -8,7 +10,7 @@ import { probative } from "../support/cli.ts";
 import { readRun } from "../support/runs.ts";
 import { toGguf } from "./gguf.ts";
 
-const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 
 async function download(name) {
   const response = await fetch(`https://huggingface.co/${MODEL}/resolve/main/${name}`);
@@ -17,12 +19,14 @@ async function download(name) {
 }
 
 async function smallModel() {
-  const path = join(tmpdir(), "probative-smollm2-135m.gguf");
+  const path = join(tmpdir(), "probative-smollm2-1.7b-q8.gguf");
   if (existsSync(path)) return path;
   const config = await (await download("config.json")).json();
   const tokenizer = await (await download("tokenizer.json")).json();
   const weights = await (await download("model.safetensors")).arrayBuffer();
-  Deno.writeFileSync(`${path}.part`, toGguf(config, tokenizer, weights));
+  Deno.writeFileSync(`${path}.bf16`, toGguf(config, tokenizer, weights));
+  execFileSync("llama-quantize", [`${path}.bf16`, `${path}.part`, "Q8_0"], { stdio: "ignore" });
+  Deno.removeSync(`${path}.bf16`);
   Deno.renameSync(`${path}.part`, path);
   return path;
 }
@@ -36,12 +40,12 @@ const out = resolve(Deno.env.get("INIT_CWD") ?? ".", Deno.args[0] ?? `logs/llama
 const own = Deno.env.get("LLAMA_MODEL");
 const port = freePort();
 const url = `http://127.0.0.1:${port}`;
-// The small model was not trained to call tools, so it gets a template that shows it how. It also
-// rambles, so it is nudged towards its end-of-turn token, and stopped after one line.
+// The small model's own template has no place for tools, so it gets one that does. It also rambles,
+// so it is nudged towards its end-of-turn token, and its context is kept short.
 const template = own ? [] : [
   ...["--chat-template-file", join(import.meta.dirname, "tools.jinja")],
-  ...["--temp", "0.3", "--repeat-penalty", "1.1", "--logit-bias", "2+4"],
-  ...["--reverse-prompt", "\\n"],
+  ...["--temp", "0.3", "--repeat-penalty", "1.1", "--logit-bias", "2+2"],
+  ...["--ctx-size", "4096"],
 ];
 await using _server = new Deno.Command("llama-server", {
   args: [
@@ -58,7 +62,7 @@ for (let tries = 0; !(await fetch(`${url}/health`).catch(() => null))?.ok; tries
 
 const { stdout, stderr } = await probative([
   ...["investigate", "--out", out, "--driver", "openai", "--base-url", `${url}/v1`],
-  ...["--model", own ? "local" : MODEL, "--max-iterations", "10"],
+  ...["--model", own ? "local" : MODEL, "--max-iterations", "6"],
 ], { env: { OPENAI_API_KEY: "" } });
 console.log(stdout, stderr);
 const turns = readRun(out).events("reasoning").filter((entry) => entry.driver === "openai");
