@@ -1,5 +1,5 @@
 // @ts-types="@modelcontextprotocol/sdk/shared/protocol"
-import type { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { Notification, Request, Result } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
@@ -22,11 +22,20 @@ const NO_TIMEOUT = 2 ** 31 - 1;
 const Parcel = z.object({ id: z.number(), text: z.string() });
 type Parcel = z.infer<typeof Parcel>;
 
-/** Carries JSON values of any size over an MCP connection, in either direction. */
-export function openChannel(
-  peer: Protocol<Request, Notification, Result>,
-  handlers: Handlers,
-): Channel {
+/**
+ * One end of the connection. Both are this program, so they have no capabilities to agree on, and
+ * need not load the schema validator that comes with the SDK's client and server.
+ */
+export class Peer extends Protocol<Request, Notification, Result> {
+  protected assertCapabilityForMethod(): void {}
+  protected assertNotificationCapability(): void {}
+  protected assertRequestHandlerCapability(): void {}
+  protected assertTaskCapability(): void {}
+  protected assertTaskHandlerCapability(): void {}
+}
+
+/** Carries JSON values of any size over the connection, in either direction. */
+export function openChannel(peer: Peer, handlers: Handlers): Channel {
   const arrived = new Map<number, string[]>();
   let sent = 0;
 

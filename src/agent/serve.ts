@@ -1,9 +1,7 @@
-// @ts-types="@modelcontextprotocol/sdk/server/index"
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 // @ts-types="@modelcontextprotocol/sdk/shared/transport"
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { Citation } from "../tools/observation.ts";
-import { openChannel } from "./channel.ts";
+import { openChannel, Peer } from "./channel.ts";
 import type { Clerk } from "./dispatcher.ts";
 import { quote } from "./drafts.ts";
 import { Investigation } from "./investigation.ts";
@@ -22,7 +20,7 @@ interface Restraint {
 
 /** Answers the clerk until it hangs up. */
 export async function serve(transport: Transport, restraint: Restraint): Promise<void> {
-  const server = new Server({ name: "probative-agent", version: "1" });
+  const peer = new Peer();
   let investigation: Investigation;
   let toolbox: Promise<Toolbox> | undefined;
   let lastProgress = performance.now();
@@ -50,7 +48,7 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
     restraint.keepOnly(new Set(needed.length > 0 ? [...needed, "kill"] : []), assignment);
   }
 
-  const channel = openChannel(server, {
+  const channel = openChannel(peer, {
     assign(value: unknown): void {
       const assignment = Assignment.parse(value);
       restraint.check(assignment);
@@ -96,5 +94,5 @@ export async function serve(transport: Transport, restraint: Restraint): Promise
       return quoted;
     },
   });
-  await server.connect(transport);
+  await peer.connect(transport);
 }

@@ -1,11 +1,9 @@
 import { Readable, Writable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
-// @ts-types="@modelcontextprotocol/sdk/client/index"
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 // @ts-types="@modelcontextprotocol/sdk/server/stdio"
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { z } from "zod";
-import { openChannel } from "../agent/channel.ts";
+import { openChannel, Peer } from "../agent/channel.ts";
 import {
   type Assignment,
   Conclusion,
@@ -60,15 +58,15 @@ export async function connectAgent(
   assignment: Assignment,
   services: Services,
 ): Promise<AgentLink> {
-  const client = new Client({ name: "probative-clerk", version: "1" });
+  const peer = new Peer();
   const input = Readable.fromWeb(child.stdout as unknown as ReadableStream);
   const output = Writable.fromWeb(child.stdin);
   let ending = "the agent stopped unexpectedly";
   let open = true;
   let waiting = 0;
   let watchdog: ReturnType<typeof setTimeout> | undefined;
-  const hangUp = (): Promise<void> => client.close();
-  client.onclose = () => open = false;
+  const hangUp = (): Promise<void> => peer.close();
+  peer.onclose = () => open = false;
   input.on("close", hangUp);
   output.on("error", hangUp);
 
@@ -83,7 +81,7 @@ export async function connectAgent(
     }, seconds * 1000);
   }
 
-  const channel = openChannel(client, {
+  const channel = openChannel(peer, {
     record(entries: unknown): number {
       watch();
       return z.array(Entry).parse(entries).map((entry) => services.record(entry))[0] ?? 0;
@@ -109,7 +107,7 @@ export async function connectAgent(
     awaiting(channel.ask(method, value, signal));
 
   // The SDK's client transport would start the process itself, with more permissions than we give.
-  await awaiting(client.connect(new StdioServerTransport(input, output)));
+  await peer.connect(new StdioServerTransport(input, output));
   await ask("assign", assignment);
   return {
     discover: async () => void await ask("discover"),
