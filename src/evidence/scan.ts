@@ -5,7 +5,7 @@ import { digestOnThread, type ThreadDigest } from "./hash_thread.ts";
 
 /** Every chunk of a scan but the last has this size, a multiple of any record or page size. */
 export const CHUNK_SIZE = 1024 * 1024;
-const RING_SIZE = 16;
+const RING_SIZE = 8;
 /** A stream in more pieces than this is hashed as it is read. */
 const MAX_PLACES = 65_536;
 
