@@ -7,6 +7,7 @@ import { writeMbox } from "../../cases/mail/message.ts";
 import { bytesOf, struct } from "../../cases/windows/fields.ts";
 import { trustIn } from "../../src/custody/trust.ts";
 import { verifyPath } from "../../src/custody/verify.ts";
+import { readInteger } from "../../src/formats/table/cells.ts";
 import { type Files, folderWith, survey } from "../containers/support.ts";
 import { editText, KEY, reseal, sampleRun } from "../custody/forge.ts";
 import { imageOf, machine } from "../ntfs/support.ts";
@@ -30,6 +31,13 @@ Deno.test("a database that SQLite refuses is damage, and no error of ours", asyn
 Deno.test("a CSV whose every line opens a quote is read in one pass", async () => {
   const csv = `RunTime,ExecutableName\n${TIME},a.exe\n${'a"a","b\n'.repeat(3000)}`;
   assert.match(await rowOf({ "a.csv": csv }), /never closed \(3000 times/);
+});
+
+Deno.test("a time or a number of any length is damage, and is not searched", async () => {
+  const rows = [`${TIME},a.exe`, `2024-03-01${" ".repeat(500_000)}9:00,b.exe`];
+  const csv = `RunTime,ExecutableName\n${rows.join("\n")}\n`;
+  assert.match(await rowOf({ "a.csv": csv }), /^partial: RunTime is not/);
+  assert.equal(readInteger("9".repeat(500_000)), undefined);
 });
 
 Deno.test("a tar member's size has to be a whole number", async () => {

@@ -23,6 +23,8 @@ const SERIAL = /^\d{5}([.,]\d+)?$/;
 const EXACT =
   /^(19|20)\d\d-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])[ T]([01]\d|2[0-3])(:[0-5]\d){2}\.\d{6}[1-9](Z|\+00:00)?$/;
 const DAY = 86_400;
+/** No time is spelled at such length, and the patterns slow with the square of a run of spaces. */
+const MAX_LENGTH = 100;
 
 /** The order that a date such as 25/02/2024 can only have. */
 export function orderShownBy(text: string): DateOrder | undefined {
@@ -39,6 +41,7 @@ export function readTime(text: string, order: () => DateOrder): ReadTime | undef
       significant: 1e-7,
     };
   }
+  if (text.length > MAX_LENGTH) return undefined;
   if (SERIAL.test(text)) return fromSerial(text);
   const clock = CLOCK.exec(text);
   const date = readDate(text.slice(0, clock?.index), order);
