@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { read } from "../evidence/byte_source.ts";
 import { hasMagic } from "../formats/bytes.ts";
-import type { Volume } from "../formats/ntfs/volume.ts";
 import type { Coverage } from "../guard/coverage.ts";
 import { filesOnDisk, systemCause } from "./containers/folder.ts";
 import { archives } from "./containers/kinds.ts";
@@ -10,17 +9,9 @@ import { isNamedAsImage, unreadable } from "./containers/unreadable.ts";
 import type { Context } from "./context.ts";
 import { failureRow, type Inventory } from "./inventory.ts";
 import { allKinds } from "./kinds.ts";
-import { ntfsVolume } from "./ntfs/images.ts";
 import { place } from "./placement.ts";
 import { Scope } from "./scope.ts";
-import {
-  type EvidenceFile,
-  gapRow,
-  HEAD_SIZE,
-  type Member,
-  type Reading,
-  type Source,
-} from "./source.ts";
+import { type EvidenceFile, gapRow, HEAD_SIZE, type Member, type Source } from "./source.ts";
 
 const FILES_BETWEEN_PAUSES = 1024;
 const STREAMS = { mft: "$MFT", logfile: "$LogFile", usn: "$J" };
@@ -99,8 +90,7 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
     if (archives.includes(kind)) return await examineArchive(source, context);
     inventory.sources.set(source.id, source);
     if (kind.container) {
-      const { row, reading } = await inventory.load(source, context);
-      if (kind === ntfsVolume && reading) await nameInnerDisks(row, reading, inventory);
+      const { reading } = await inventory.load(source, context);
       await examineAll(reading?.members ?? [], source, context);
     }
   } catch (error) {
@@ -111,18 +101,6 @@ async function examine(stored: EvidenceFile, context: Context): Promise<boolean>
     );
   }
   return true;
-}
-
-/** A disk that is among the members, as on a volume that carries a collection, is read instead. */
-async function nameInnerDisks(
-  row: Coverage,
-  { value, members }: Reading<unknown>,
-  inventory: Inventory,
-): Promise<void> {
-  const { innerDiskRows } = await import("./containers/inner_disks.ts");
-  for (const named of innerDiskRows(row, (value as Volume).table, members ?? [])) {
-    inventory.cover(named);
-  }
 }
 
 /**

@@ -86,6 +86,11 @@ export function timesAt(column: BigUint64Array, row: number): Times {
   return [column[row * 4], column[row * 4 + 1], column[row * 4 + 2], column[row * 4 + 3]];
 }
 
+/** Whether a row holds a file that is neither deleted nor a folder. */
+export function isLiveFile({ flags }: Columns, row: number): boolean {
+  return (flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
+}
+
 export function nameOf(table: Columns, row: number): string | undefined {
   return table.link[row] < 0 ? undefined : table.links.name(table.link[row]);
 }

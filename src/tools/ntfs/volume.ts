@@ -6,6 +6,7 @@ import {
   type FileTable,
   findPath,
   Flag,
+  isLiveFile,
   linkPath,
   ROOT_ENTRY,
 } from "../../formats/ntfs/file_table.ts";
@@ -19,6 +20,7 @@ import type { Context } from "../context.ts";
 import { logfile, usn } from "../journals/kinds.ts";
 import { allKinds } from "../kinds.ts";
 import { gapRow, HEAD_SIZE, type Member, type Reading, type Source } from "../source.ts";
+import { innerDisks } from "./inner_disks.ts";
 import { boot, mft } from "./streams.ts";
 
 const LOG_FILE_ENTRY = 2;
@@ -46,15 +48,17 @@ export async function openVolume(source: Source, context: Context): Promise<Read
   const lost = volume.mft.problems.length > 0
     ? ["its $MFT is damaged, so files may be missed"]
     : [];
+  const note = carrier
+    ? "it carries a collection: its own $MFT and journals, which record the copying, are not examined"
+    : memoryNote(volume.table);
+  const disks = innerDisks(source.id, volume.table, members);
   return {
     value: volume,
     records: members.length,
     problems: [...volume.problems, ...lost],
-    note: carrier
-      ? "it carries a collection: its own $MFT and journals, which record the copying, are not examined"
-      : memoryNote(volume.table),
+    note: [note, disks.note].filter(Boolean).join("; ") || undefined,
     members,
-    rows: shadowCopies(source, volume.table),
+    rows: [...shadowCopies(source, volume.table), ...disks.rows],
   };
 }
 
@@ -142,8 +146,7 @@ function filesAt(source: Source, volume: Volume, wanted: Iterable<number>): Memb
   const members = new Map<number, Member>();
   for (const link of wanted) {
     const row = links.row[link];
-    const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
-    if (!isLiveFile || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
+    if (!isLiveFile(table, row) || row < SYSTEM_FILES || isPlaceholder(table, row)) continue;
     const name = linkPath(table, link).slice(1).replaceAll("\\", "/");
     members.getOrInsert(row, stream(source, name, table.size[row], () => openRow(volume, row)));
   }

@@ -1,4 +1,4 @@
-import { type FileTable, Flag, linkPath } from "../../formats/ntfs/file_table.ts";
+import { type FileTable, isLiveFile, linkPath } from "../../formats/ntfs/file_table.ts";
 import type { Coverage } from "../../guard/coverage.ts";
 import { gapRow, type Member } from "../source.ts";
 
@@ -10,27 +10,28 @@ const SMALLEST = 1024 * 1024;
 const MAX_NAMED = 10;
 
 /**
- * The rows that name the disk images in a volume that are not read. One that a person put
- * there is a gap. One that an ordinary machine holds is only noted, in the volume's own row.
+ * Names the disk images in a volume that are not among its members, and so are not read. One that a
+ * person put there is a gap. One that an ordinary machine holds is only noted, in the volume's row.
  */
-export function innerDiskRows(volume: Coverage, table: FileTable, members: Member[]): Coverage[] {
+export function innerDisks(
+  volume: string,
+  table: FileTable,
+  members: Member[],
+): { note?: string; rows: Coverage[] } {
   const opened = new Set(members.map(({ name }) => `/${name}`.replaceAll("/", "\\")));
   const paths = table.links.named([], ENDINGS).flatMap((link) => {
     const [row, path] = [table.links.row[link], linkPath(table, link)];
-    const isLiveFile = (table.flags[row] & (Flag.IN_USE | Flag.DIRECTORY)) === Flag.IN_USE;
     const isImage = table.size[row] >= (/\.(vhd|vmdk)$/i.test(path) ? SMALLEST : 1024);
-    return isLiveFile && isImage && !opened.has(path) ? [path] : [];
+    return isLiveFile(table, row) && isImage && !opened.has(path) ? [path] : [];
   }).sort();
   const { ordinary, placed } = Object.groupBy(
     paths,
     (path) => ORDINARY.test(path) ? "ordinary" : "placed",
   );
-  const rows: Coverage[] = [];
-  if (ordinary) {
-    rows.push({ ...volume, note: [volume.note ?? [], advice(ordinary)].flat().join("; ") });
-  }
-  if (placed) rows.push(gapRow(volume.source, "disk-images", "unsupported", advice(placed)));
-  return rows;
+  return {
+    note: ordinary && advice(ordinary),
+    rows: placed ? [gapRow(volume, "disk-images", "unsupported", advice(placed))] : [],
+  };
 }
 
 function advice(paths: string[]): string {
